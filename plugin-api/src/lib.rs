@@ -59,7 +59,7 @@
 //! | --- | --- |
 //! | A database | [`Dialect`], with [`Native`], [`Syntax`], [`Url`] and [`Session`] |
 //! | Rules for other plugins' dialects | [`Plugin::rules`], with [`Rules`] or a [`TypeRule`] |
-//! | A type of value | [`ValueType`] |
+//! | A type of value | [`ValueType`], with [`Storage`] and [`Cast`] |
 //!
 //! All that is documented here is kept through 1.x. Structs gain fields and enums gain variants, so they are
 //! `non_exhaustive`. What is hidden from these pages is for the host, and may change.
@@ -75,32 +75,37 @@ mod column;
 mod context;
 mod dialect;
 mod domain;
+mod grammars;
 #[doc(hidden)]
 pub mod hook;
 mod moment;
 mod native;
 mod plugin;
 mod rules;
+mod script;
 mod session;
+mod storage;
 mod syntax;
 mod url;
 mod value_meta;
 mod value_type;
 
-pub use binding::{Binding, Converter, Crossing};
+pub use binding::{Binding, ColumnConverter, Converter, Crossing};
 pub use column::{Column, Jdbc};
 pub use context::{Context, EXTERNAL_FORMAT, EXTERNAL_TABLE, ServerVersion};
 pub use dialect::{Dialect, Evidence};
 pub use domain::{Domain, Kind, Special, Specials, Unit, Zone};
 pub use moment::Moment;
-pub use native::{Native, Size, SizeCase};
+pub use native::{Native, Prerequisite, Size, SizeCase};
 pub use plugin::Plugin;
 pub use rules::{BindRule, Bounds, ReadRule, RuleBuilder, Rules, TypeRule, WriteRule};
+pub use script::ScriptSyntax;
 pub use session::{Embedded, JDBC_DRIVER, Session};
 pub use syntax::{Case, Syntax};
-pub use url::{Address, Settings, Url};
+pub use storage::Storage;
+pub use url::{Address, Settings, Url, UrlField};
 pub use value_meta::{Key, Origin, Type, ValueMeta};
-pub use value_type::ValueType;
+pub use value_type::{Cast, ValueType};
 
 /// The version that a manifest's `api` requirement is checked against.
 pub const API_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{BindRule, Dialect, Native, ReadRule, Rules, ValueType, WriteRule, is_default};
+use crate::{BindRule, Dialect, Native, ReadRule, Rules, Syntax, ValueType, WriteRule, is_default};
 
 /// All that a library provides. Hand it to [`export_plugin!`](crate::export_plugin).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct Plugin {
     /// Its bind rules for them.
     #[serde(skip_serializing_if = "is_default")]
     pub bind: Vec<BindRule>,
+    /// The keys of their syntax that it changes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub syntax: Syntax,
 }
 
 impl Plugin {
@@ -52,6 +55,11 @@ impl Plugin {
         self.write.extend(rules.write);
         self.bind.extend(rules.bind);
         self
+    }
+
+    /// Changes the syntax of the dialects named under `[rules]` in the manifest, key by key.
+    pub fn syntax(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
     }
 
     /// Types that the dialects named under `[rules]` in the manifest gain.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Unit, is_default, strings};
+use crate::{ScriptSyntax, Unit, is_default, strings};
 
 /// What a database does to a name that is not quoted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,8 +23,9 @@ macro_rules! syntax {
     ) => {
         /// How a dialect quotes names and words its statements. What is unset is the parent's, or standard SQL.
         ///
-        /// In a template, `{table}`, `{column}` and other names arrive quoted. `{table_text}` is `{table}` as a string
-        /// literal, and `{name_text}`, `{schema_text}` and `{column_text}` are the stored names as literals.
+        /// In a template, `{table}`, `{column}` and other names arrive quoted. `{name_text}`, `{schema_text}` and
+        /// `{column_text}` are the stored names as string literals. `{qualified_text}` is `{table}` as a string literal,
+        /// and so is `{table_text}` here.
         /// A template may hold several statements, separated by `;` and a line break. An empty template means that
         /// the database has no such statement or clause.
         ///
@@ -35,6 +36,8 @@ macro_rules! syntax {
         pub struct Syntax {
             #[serde(skip_serializing_if = "is_default")]
             reserved: Vec<String>,
+            #[serde(skip_serializing_if = "is_default")]
+            script: ScriptSyntax,
             $(#[serde(skip_serializing_if = "is_default")] $text: Option<String>,)*
             $(#[serde(skip_serializing_if = "is_default")] $value: Option<$type>,)*
         }
@@ -65,11 +68,13 @@ macro_rules! syntax {
                 }
             )*
 
-            /// Fills what is unset from a parent's syntax. Reserved words add up.
+            /// Fills what is unset from a parent's syntax. Reserved words add up, and a grammar stands in for the
+            /// parent's script keys.
             #[doc(hidden)]
             pub fn inheriting(self, parent: &Self) -> Self {
                 Self {
                     reserved: [self.reserved, parent.reserved.clone()].concat(),
+                    script: if self.grammar.is_some() { self.script } else { self.script.inheriting(&parent.script) },
                     $($text: self.$text.or_else(|| parent.$text.clone()),)*
                     $($value: self.$value.or(parent.$value),)*
                 }
@@ -88,9 +93,9 @@ syntax! {
         quote_escape / get_quote_escape = "";
         /// Characters that no name may hold, even quoted.
         forbidden_in_names / get_forbidden_in_names = "";
-        /// The grammar that reads this dialect's scripts: `generic`, `ansi`, `postgresql`, `redshift`, `mysql`,
-        /// `sqlite`, `mssql`, `oracle`, `snowflake`, `bigquery`, `clickhouse`, `duckdb`, `hive`, `databricks`, `spark`
-        /// or `teradata`.
+        /// The set of [script keys](ScriptSyntax) to start from, in place of the parent's: `generic`, `ansi`,
+        /// `postgresql`, `redshift`, `mysql`, `sqlite`, `mssql`, `oracle`, `snowflake`, `bigquery`, `clickhouse`,
+        /// `duckdb`, `hive`, `databricks`, `spark` or `teradata`.
         grammar / get_grammar = "generic";
 
         /// `{columns}` is the columns and constraints; `{key}` is the primary key's columns, if any.
@@ -249,6 +254,25 @@ impl Syntax {
     pub fn reserved(mut self, words: &str) -> Self {
         self.reserved.extend(strings([words]));
         self
+    }
+
+    /// Says how its scripts differ from the parent's, or from its `grammar`.
+    pub fn script(self, script: ScriptSyntax) -> Self {
+        Self { script, ..self }
+    }
+
+    /// Its script keys over its grammar's, with what the other keys imply.
+    #[doc(hidden)]
+    pub fn get_script(&self) -> ScriptSyntax {
+        let grammar = ScriptSyntax::of_grammar(self.get_grammar()).unwrap_or_default();
+        let script = self.script.clone().inheriting(&grammar);
+        let backslashes = self.backslash_escapes.unwrap_or(script.get_backslash_strings());
+        let script = script.backslash_strings(backslashes);
+        match self.get_quote_start() {
+            "[" => script.bracket_quotes(true),
+            "`" => script.backtick_quotes(true),
+            _ => script,
+        }
     }
 
     #[doc(hidden)]

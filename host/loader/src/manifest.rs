@@ -6,7 +6,7 @@ use std::path::Path;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 use typehop_findings::{Error, OrFail, Result};
-use typehop_plugin::{API_VERSION, BindRule, Dialect, Native, ReadRule, Type, ValueType, WriteRule};
+use typehop_plugin::{API_VERSION, BindRule, Dialect, Native, ReadRule, Syntax, Type, ValueType, WriteRule};
 
 use crate::{malformed, text_of};
 
@@ -33,6 +33,9 @@ pub struct Manifest {
     /// The value types that the library provides.
     #[serde(default)]
     pub value_types: Vec<String>,
+    /// Its value types stand back for another plugin's of the same names.
+    #[serde(default)]
+    pub gives_way: bool,
     /// Other plugins, by id.
     #[serde(default)]
     pub requires: BTreeMap<String, VersionReq>,
@@ -62,6 +65,7 @@ pub struct RuleSet {
     pub read: Vec<ReadRule>,
     pub write: Vec<WriteRule>,
     pub bind: Vec<BindRule>,
+    pub syntax: Syntax,
 }
 
 impl RuleSet {

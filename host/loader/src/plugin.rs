@@ -8,9 +8,9 @@ use abi_stable::std_types::{RResult, RString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use typehop_findings::{Error, OrFail, Result};
-use typehop_plugin::Plugin;
 use typehop_plugin::abi::{Converted, LibHeader, RootRef};
 use typehop_plugin::hook::Hook;
+use typehop_plugin::{Plugin, Syntax};
 
 use crate::{Loader, MANIFEST_FILE, Manifest, library, text_of};
 
@@ -143,6 +143,7 @@ impl FoundPlugin {
             declared.read.splice(..0, rules.read.iter().cloned());
             declared.write.splice(..0, rules.write.iter().cloned());
             declared.bind.splice(..0, rules.bind.iter().cloned());
+            declared.syntax = rules.syntax.clone().inheriting(&declared.syntax);
         }
         Ok(LoadedPlugin { id: self.id().into(), declared, root })
     }
@@ -163,7 +164,7 @@ impl FoundPlugin {
             }
         }
         let rules = library.read.len() + library.write.len() + library.bind.len() + library.natives.len();
-        if rules > 0 && self.manifest.rules.is_none() {
+        if (rules > 0 || library.syntax != Syntax::new()) && self.manifest.rules.is_none() {
             return Err(Error::failed("its library has rules, but its manifest does not say for which dialects")
                 .hint(format!("add a `[rules]` table with `dialects = […]` to {MANIFEST_FILE}")));
         }

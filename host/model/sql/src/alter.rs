@@ -67,7 +67,7 @@ fn apply_actions(reader: &mut ScriptReader, statement: &mut Cursor, id: TableId)
     let mut table = reader.tables[id].clone();
     let mut adding = false;
     let mut dropping = false;
-    let says_verb_once = reader.grammar_is("mssql snowflake");
+    let says_verb_once = reader.script.get_alter_says_verb_once();
     let starts = |action: &Cursor, taken| taken > 2 && starts_action(reader, action);
     let actions: Vec<Cursor> = statement.items().iter_mut().flat_map(|item| item.pieces(starts)).collect();
     for mut action in actions {
@@ -91,8 +91,9 @@ fn apply_actions(reader: &mut ScriptReader, statement: &mut Cursor, id: TableId)
 fn starts_action(reader: &ScriptReader, action: &Cursor) -> bool {
     let phrases = ["ALTER COLUMN", "DROP COLUMN", "DROP CONSTRAINT", "DROP PRIMARY"];
     phrases.iter().any(|phrase| action.at_phrase(phrase))
-        || (action.at("ADD") && !action.at_phrase("ADD GENERATED") && !reader.grammar_is("postgresql mssql"))
-        || (action.at("MODIFY DROP") && !action.at_phrase("DROP INDEX") && reader.grammar_is("oracle"))
+        || (action.at(reader.script.get_actions_without_commas())
+            && !action.at_phrase("ADD GENERATED")
+            && !action.at_phrase("DROP INDEX"))
 }
 
 fn add(reader: &mut ScriptReader, action: &mut Cursor, table: &mut ScriptTable) -> Result<()> {
@@ -150,7 +151,7 @@ fn change(reader: &ScriptReader, action: &mut Cursor, table: &mut ScriptTable) -
         let is_all = action.at("ALL");
         let name = action.name()?;
         table.disabled.retain(|own| !is_all && !alike(own, &name));
-    } else if reader.grammar_is("mysql")
+    } else if reader.script.get_character_sets()
         && (action.at("DEFAULT CHARACTER CHARSET COLLATE") || action.at_phrase("CONVERT TO"))
     {
         return change_character_set(reader, action, table);
@@ -208,11 +209,10 @@ fn modify(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable) -> 
 
 fn redefine(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable, position: usize) -> Result<()> {
     let column = &mut table.columns[position];
-    // There the definition replaces the old one; elsewhere it adds to it.
-    if reader.grammar_is("mysql") {
+    if reader.script.get_modify_replaces_column() {
         *column = Column::new(&column.name, column.declared.clone());
     }
-    column.nullable |= reader.grammar_is("mssql");
+    column.nullable |= reader.script.get_modify_resets_null();
     read_definition(reader, item, table, position).map(|spans| move_column(table, position, &spans))
 }
 
@@ -264,7 +264,7 @@ fn drop_part(reader: &mut ScriptReader, action: &mut Cursor, table: &mut ScriptT
         let mut names = if action.at_group() { action.group()?.items() } else { vec![action.next_piece()] };
         for name in &mut names {
             match name.name().ok().and_then(|name| table.position(&name)) {
-                Some(position) => table.drop_column(position, reader.grammar_is("mysql")),
+                Some(position) => table.drop_column(position, reader.script.get_drop_shrinks_keys()),
                 None => reader.left_out.count("ALTER TABLE … DROP clause"),
             }
         }

@@ -40,7 +40,7 @@ pub(crate) fn read_column(
     let position = table.columns.len() - 1;
     let spans = read_definition(reader, item, table, position)?;
     let column = &table.columns[position];
-    if spans.column_type.is_empty() && !column.generated && !reader.grammar_is("sqlite") {
+    if spans.column_type.is_empty() && !column.generated && !reader.script.get_free_types() {
         let untyped = item.fault(&format!("column {} has no type", column.name));
         table.columns[position].declared = type_of_parent(reader, table, position).ok_or(untyped)?;
     }
@@ -69,7 +69,7 @@ pub(crate) fn read_definition(
     let column = &mut table.columns[position];
     let mut spans = DefinitionSpans { column_type: read_type(reader, item, column)?, ..DefinitionSpans::default() };
     // These types are short for a counter with a key.
-    if is_any(&column.declared.column_type, "SERIAL") && reader.grammar_is("mysql") {
+    if is_any(&column.declared.column_type, "SERIAL") && reader.script.get_serial_is_unique() {
         table.indexes.push(Index { name: None, columns: vec![column.name.clone()], unique: true });
     } else if is_any(&column.declared.column_type, "IDENTITY") && !reader.knows_type("IDENTITY") {
         column.declared = Declared::new("BIGINT");
@@ -77,7 +77,7 @@ pub(crate) fn read_definition(
         table.primary_key = vec![column.name.clone()];
     }
     let mut character_set = CharacterSet::default();
-    let has_character_sets = reader.grammar_is("mysql");
+    let has_character_sets = reader.script.get_character_sets();
     while !item.is_done() {
         let start = item.position();
         let name = constraint_name(item)?;
@@ -126,7 +126,7 @@ fn read_key_option(
         item.take("KEY");
         let columns = key_columns(item, table, position)?;
         table.indexes.push(Index { name, columns, unique: true });
-    } else if reader.grammar_is("mssql") && item.take("INDEX") {
+    } else if reader.script.get_column_indexes() && item.take("INDEX") {
         let name = Some(item.name()?);
         let unique = item.take("UNIQUE");
         let columns = key_columns(item, table, position)?;

@@ -39,7 +39,7 @@ pub(crate) fn read_type(reader: &ScriptReader, item: &mut Cursor, column: &mut C
     let name = if is_named || !matches!(item.peek(0), Token::Word(_)) {
         let name = item.table_name().map_err(|_| item.expected(&format!("the type of column {}", column.name)))?;
         // In quotes it is PostgreSQL's one-byte type, and not CHAR(1).
-        if name.name == "char" && reader.grammar_is("postgresql") { TableName::new("\"char\"") } else { name }
+        if name.name == "char" && reader.script.get_quoted_char_type() { TableName::new("\"char\"") } else { name }
     } else {
         item.skip();
         TableName::new(item.text_since(start))
@@ -47,10 +47,12 @@ pub(crate) fn read_type(reader: &ScriptReader, item: &mut Cursor, column: &mut C
     let suffix = item.position();
     let name_end = item.bytes_since(start).end;
     // After a type, these are MySQL's short words for character sets and collations.
-    item.skip_until(|item| at_option(item) || (item.at("BINARY ASCII UNICODE BYTE") && reader.grammar_is("mysql")));
+    item.skip_until(|item| {
+        at_option(item) || (item.at("BINARY ASCII UNICODE BYTE") && reader.script.get_character_sets())
+    });
     let gap = if item.bytes_since(suffix).start > name_end { " " } else { "" };
     let suffix = item.text_since(suffix);
-    if !reader.grammar_is("sqlite") && looks_like_two_columns(reader, &suffix) {
+    if !reader.script.get_free_types() && looks_like_two_columns(reader, &suffix) {
         return Err(
             item.fault(&format!("`{name}{gap}{suffix}` is no type: is a comma missing after column {}?", column.name))
         );

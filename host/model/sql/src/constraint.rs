@@ -29,9 +29,9 @@ pub(crate) fn is_constraint(reader: &ScriptReader, item: &Cursor) -> bool {
     ];
     if item.at("CONSTRAINT UNIQUE") || phrases.iter().any(|phrase| item.at_phrase(phrase)) {
         true
-    } else if reader.grammar_is("mysql") {
+    } else if reader.script.get_key_clauses() {
         item.at("KEY INDEX FULLTEXT SPATIAL CHECK") || item.at_phrase("VECTOR KEY")
-    } else if item.at("INDEX") && reader.grammar_is("mssql clickhouse") {
+    } else if item.at("INDEX") && reader.script.get_index_clauses() {
         true
     } else {
         // Elsewhere these words can name a column.
@@ -81,7 +81,7 @@ pub(crate) fn read_constraint(reader: &ScriptReader, item: &mut Cursor, table: &
         let start = item.position();
         item.skip_until(Cursor::at_group);
         unique |= item.text_since(start).split(' ').any(|word| is_any(word, "UNIQUE"));
-        read_index(item, table, Index { name, columns: Vec::new(), unique }, !reader.grammar_is("clickhouse"))?;
+        read_index(item, table, Index { name, columns: Vec::new(), unique }, !reader.script.get_indexes_only_skip())?;
     } else if item.take("DEFAULT") {
         let default = read_value(reader, item);
         if !item.take("FOR") {
@@ -104,7 +104,7 @@ pub(crate) fn read_constraint(reader: &ScriptReader, item: &mut Cursor, table: &
     Ok(())
 }
 
-/// Leaves out the constraint that comes next if Oracle has it disabled, since the rows need not obey it.
+/// Leaves out the constraint that comes next if it is disabled, since the rows need not obey it.
 pub(crate) fn pass_disabled(
     reader: &ScriptReader,
     item: &mut Cursor,
@@ -112,7 +112,7 @@ pub(crate) fn pass_disabled(
     name: Option<&str>,
 ) -> bool {
     let starts = |item: &Cursor| item.at(KINDS) || item.at("CONSTRAINT REFERENCES") || item.at_phrase("NOT NULL");
-    if !reader.grammar_is("oracle") || !starts(item) {
+    if !reader.script.get_disabled_constraints() || !starts(item) {
         return false;
     }
     let mut ahead = item.rest();

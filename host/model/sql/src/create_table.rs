@@ -13,7 +13,7 @@ use crate::table::ScriptTable;
 /// Reads what follows the table's name.
 pub(crate) fn read_table(reader: &mut ScriptReader, statement: &mut Cursor, name: TableName) -> Result<ScriptTable> {
     let mut table = ScriptTable { name, ..ScriptTable::default() };
-    let takes_structure = reader.grammar_is("clickhouse") && !statement.at_phrase("AS SELECT");
+    let takes_structure = reader.script.get_as_copies_structure() && !statement.at_phrase("AS SELECT");
     if statement.take_any("LIKE CLONE") || (takes_structure && statement.take("AS")) {
         copy_from(reader, statement, &mut table, true)?;
         return Ok(table);
@@ -29,7 +29,7 @@ pub(crate) fn read_table(reader: &mut ScriptReader, statement: &mut Cursor, name
         return Err(statement.fault("it does not list its columns"));
     }
     let items = statement.group()?.items();
-    if reader.grammar_is("mysql") {
+    if reader.script.get_character_sets() {
         let mut options = statement.rest();
         while !options.is_done() {
             _ = table.character_set.take_clause(&mut options)? || options.skip();
@@ -45,16 +45,15 @@ pub(crate) fn read_table(reader: &mut ScriptReader, statement: &mut Cursor, name
     let inherited = std::mem::take(&mut table.columns);
     for mut item in columns {
         if item.take("LIKE") {
-            copy_from(reader, &mut item, &mut table, reader.grammar_is("mysql"))?;
+            copy_from(reader, &mut item, &mut table, reader.script.get_like_copies_keys())?;
         } else {
             read_column(reader, &mut item, &mut table)?;
         }
     }
     inherit(&mut table, inherited);
     for mut item in constraints {
-        // SQLite needs no commas between them.
         let starts = |item: &Cursor, taken| {
-            reader.grammar_is("sqlite") && taken > 2 && (item.at("CONSTRAINT") || item.at(KINDS))
+            reader.script.get_constraints_without_commas() && taken > 2 && (item.at("CONSTRAINT") || item.at(KINDS))
         };
         item.pieces(starts).iter_mut().try_for_each(|piece| read_constraint(reader, piece, &mut table))?;
     }
@@ -91,7 +90,7 @@ fn copy_from(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable, 
 /// What follows the columns. Nearly all of it is about storage.
 fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut ScriptTable) -> Result<()> {
     let mut has_storage_options = false;
-    let mut has_row_ids = reader.grammar_is("sqlite");
+    let mut has_row_ids = reader.script.get_integer_key_counts();
     while !statement.is_done() {
         if statement.take("PARTITIONED BY") && statement.at_group() {
             // In Hive these are further columns.
@@ -111,16 +110,16 @@ fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut S
         } else if statement.take("PRIMARY INDEX") {
             // Unless it is unique, it only spreads the rows.
             has_storage_options = true;
-        } else if reader.grammar_is("teradata") && statement.at("UNIQUE INDEX") {
+        } else if reader.script.get_indexes_after_columns() && statement.at("UNIQUE INDEX") {
             let unique = statement.take("UNIQUE");
             _ = statement.take("PRIMARY INDEX") || statement.take("INDEX");
             let name = if statement.at_group() { None } else { Some(statement.name()?) };
             statement.skip_until(Cursor::at_group);
             let columns = column_list(statement, table)?.unwrap_or_default();
             table.indexes.push(Index { name, columns, unique });
-        } else if statement.at_phrase("PRIMARY KEY") && !reader.grammar_is("clickhouse") {
+        } else if statement.at_phrase("PRIMARY KEY") && !reader.script.get_primary_key_only_sorts() {
             read_constraint(reader, statement, table)?;
-        } else if statement.at("SELECT") && reader.grammar_is("mysql") {
+        } else if statement.at("SELECT") && reader.script.get_select_adds_columns() {
             return Err(statement.fault("some of its columns come from a query"));
         } else {
             has_row_ids &= !statement.take("WITHOUT ROWID");
@@ -128,13 +127,13 @@ fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut S
             statement.skip();
         }
     }
-    if reader.grammar_is("clickhouse") && !std::mem::take(&mut table.primary_key).is_empty() {
+    if reader.script.get_primary_key_only_sorts() && !std::mem::take(&mut table.primary_key).is_empty() {
         table.left_out.push("the primary key, which only sorts the rows and need not be unique".into());
     }
     if has_storage_options {
         reader.left_out.count("storage clause");
     }
-    // There, such a key is the row's id, and is given a value when it has none.
+    // Such a key is the row's id, and is given a value when it has none.
     let key = table.columns.iter_mut().find(|column| has_row_ids && table.primary_key == [column.name.as_str()]);
     if let Some(column) = key.filter(|column| column.declared.column_type.eq_ignore_ascii_case("INTEGER")) {
         column.identity.get_or_insert_default();

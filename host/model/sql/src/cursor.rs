@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use sqlparser::dialect::{Dialect, GenericDialect, MsSqlDialect, MySqlDialect, SnowflakeDialect, dialect_from_str};
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 use typehop_findings::{Error, Result};
-use typehop_plugin::Syntax;
 use typehop_schema::{ReferentialAction, TableName};
 
 use crate::split::is_any;
+use crate::tokens::TokenRules;
 
 /// Types whose arguments are in angle brackets.
 const GENERIC_TYPES: &str = "ARRAY STRUCT MAP UNIONTYPE RANGE LIST";
@@ -17,23 +16,10 @@ const GENERIC_TYPES: &str = "ARRAY STRUCT MAP UNIONTYPE RANGE LIST";
 /// What decoding leaves for bytes that are not UTF-8.
 pub(crate) const GARBLED: char = char::REPLACEMENT_CHARACTER;
 
-pub(crate) fn grammar(syntax: &Syntax) -> Box<dyn Dialect> {
-    // Databases that follow the standard still allow more in a name than it does.
-    let own =
-        dialect_from_str(syntax.get_grammar().replace("ansi", "generic")).unwrap_or_else(|| Box::new(GenericDialect));
-    // Where sqlparser does not know of a database's brackets or backslashes, a grammar that has them stands in.
-    match syntax.get_quote_start() {
-        "[" if !own.is_delimited_identifier_start('[') => Box::new(MsSqlDialect {}),
-        _ if !syntax.get_backslash_escapes() || own.supports_string_literal_backslash_escape() => own,
-        "`" => Box::new(MySqlDialect {}),
-        _ => Box::new(SnowflakeDialect),
-    }
-}
-
 /// In its tokens' locations, `line` is the script's line and `column` is a byte offset in `text`.
 pub(crate) struct Cursor<'a> {
     parser: Parser<'a>,
-    dialect: &'a dyn Dialect,
+    rules: &'a TokenRules,
     text: &'a str,
     /// Where a fault is reported when no token is left.
     last_line: u64,
@@ -41,9 +27,9 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     /// The tokens of `text` up to the first that cannot be read, and that fault.
-    pub fn new(dialect: &'a dyn Dialect, text: &'a str, first_line: usize) -> (Self, Option<Error>) {
+    pub fn new(rules: &'a TokenRules, text: &'a str, first_line: usize) -> (Self, Option<Error>) {
         let mut tokens = Vec::new();
-        let outcome = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
+        let outcome = Tokenizer::new(rules, text).tokenize_with_location_into_buf(&mut tokens);
         tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
         let lines_before = first_line as u64 - 1;
         let mut chars = text.chars();
@@ -60,7 +46,7 @@ impl<'a> Cursor<'a> {
         }
         let fault =
             outcome.err().map(|error| fault_at(error.location.line + lines_before, &error.message.to_lowercase()));
-        let cursor = Self::over(dialect, text, tokens, first_line as u64);
+        let cursor = Self::over(rules, text, tokens, first_line as u64);
         let fault = fault.or_else(|| cursor.garbled());
         (cursor, fault)
     }
@@ -79,9 +65,9 @@ impl<'a> Cursor<'a> {
         Some(fault_at(line, "it has bytes that are not UTF-8").hint("save the script as UTF-8"))
     }
 
-    fn over(dialect: &'a dyn Dialect, text: &'a str, tokens: Vec<TokenWithSpan>, line: u64) -> Self {
+    fn over(rules: &'a TokenRules, text: &'a str, tokens: Vec<TokenWithSpan>, line: u64) -> Self {
         let last_line = tokens.last().map_or(line, |token| token.span.end.line);
-        Self { parser: Parser::new(dialect).with_tokens_with_locations(tokens), dialect, text, last_line }
+        Self { parser: Parser::new(rules).with_tokens_with_locations(tokens), rules, text, last_line }
     }
 
     pub fn peek(&self, ahead: usize) -> &Token {
@@ -189,7 +175,7 @@ impl<'a> Cursor<'a> {
 
     fn part(&self, positions: Range<usize>) -> Self {
         let tokens = positions.map(|position| self.parser.token_at(position).clone()).collect();
-        Self::over(self.dialect, self.text, tokens, self.line())
+        Self::over(self.rules, self.text, tokens, self.line())
     }
 
     /// A copy of all that is left, to look ahead in.

@@ -6,9 +6,10 @@ use typehop_schema::{Column, DefaultValue, Identity, read_default};
 use typehop_types::Declared;
 
 use crate::column_type::{at_option, read_type};
-use crate::cursor::{Cursor, GARBLED, grammar};
+use crate::cursor::{Cursor, GARBLED};
 use crate::reader::ScriptReader;
 use crate::split::is_any;
+use crate::tokens::TokenRules;
 
 /// What follows DEFAULT.
 pub(crate) enum WrittenDefault {
@@ -61,7 +62,7 @@ pub(crate) fn read_value(reader: &ScriptReader, item: &mut Cursor) -> WrittenDef
     match counter_in(reader, &text) {
         Some(identity) => WrittenDefault::Counter(identity),
         None if text.contains(GARBLED) => WrittenDefault::Plain(DefaultValue::Expression(text)),
-        None if reader.grammar_is("teradata") && is_any(&text, "DATE TIME") => {
+        None if reader.script.get_bare_date_defaults() && is_any(&text, "DATE TIME") => {
             WrittenDefault::Sql(format!("CURRENT_{text}"))
         }
         None => WrittenDefault::Sql(text),
@@ -88,8 +89,8 @@ fn counter_in(reader: &ScriptReader, default: &str) -> Option<Identity> {
 
 /// What is inside `CAST(… AS type)` or `CONVERT(type, …)`, if that is the column's type and so changes nothing.
 fn without_cast(reader: &ScriptReader, text: &str, column: &Column) -> Option<String> {
-    let dialect = grammar(reader.mapper.syntax());
-    let mut call = Cursor::new(dialect.as_ref(), text, 1).0;
+    let rules = TokenRules::new(reader.mapper.syntax());
+    let mut call = Cursor::new(&rules, text, 1).0;
     if call.at_group() {
         call = last_group(&mut call)?;
     }

@@ -8,10 +8,10 @@ use crate::split::Splitter;
 /// Cuts SQL at each `;` that the server would take for a statement's end.
 pub fn statements_for_server(sql: &str, syntax: &Syntax) -> Result<Vec<String>> {
     let mut splitter = Splitter::for_server(sql, syntax);
+    let keeps_last_semicolon = syntax.get_script().get_anonymous_blocks();
     let mut statements = Vec::new();
     while let Some(statement) = splitter.next_statement()? {
-        // Oracle takes a block's last `;` for part of it.
-        let end = if statement.is_routine && syntax.get_grammar() == "oracle" { ";" } else { "" };
+        let end = if statement.is_routine && keeps_last_semicolon { ";" } else { "" };
         statements.push(format!("{}{end}", statement.source.trim_end()));
     }
     Ok(statements)
@@ -30,7 +30,7 @@ mod tests {
             ("oracle", &["SET ROLE ALL", "{call p(q'[';]')}", "BEGIN p; END;"]),
             ("mssql", &["IF 1 = 0\nEXEC p", "IF 1 = 0 CREATE TABLE #t (a int)"]),
         ] {
-            let syntax = Syntax::new().grammar(grammar).backslash_escapes(grammar == "mysql");
+            let syntax = Syntax::new().grammar(grammar);
             let sql = format!("{}; -- it's; done", statements.join(";\r\n"));
             assert_eq!(statements_for_server(&sql, &syntax).unwrap(), statements);
         }

@@ -23,6 +23,7 @@ mod split;
 mod statements;
 mod table;
 mod tables;
+mod tokens;
 mod type_statements;
 mod user_types;
 

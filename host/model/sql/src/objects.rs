@@ -76,8 +76,9 @@ fn table(
 ) -> Result<()> {
     let name = reader.new_table_name(statement).map_err(|error| unreadable(error, "a table"))?;
     let is_shadow = |(stem, suffix)| is_any(suffix, SHADOWS) && reader.has_passed_over(stem);
-    let is_internal = reader.grammar_is("sqlite")
-        && (name.name.starts_with("sqlite_") || name.name.rsplit_once('_').is_some_and(is_shadow));
+    let prefix = reader.script.get_internal_table_prefix();
+    let is_internal =
+        !prefix.is_empty() && (name.name.starts_with(prefix) || name.name.rsplit_once('_').is_some_and(is_shadow));
     let existing = reader.tables.find(&name).filter(|&id| reader.tables[id].name == name);
     if modifiers.has("TEMP TEMPORARY VOLATILE") || name.name.starts_with('#') {
         reader.pass_over("temporary table", name);

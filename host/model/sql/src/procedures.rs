@@ -5,9 +5,10 @@ use typehop_schema::{Column, TableName, alike};
 use typehop_types::Declared;
 
 use crate::column_type::read_type;
-use crate::cursor::{Cursor, grammar};
+use crate::cursor::Cursor;
 use crate::reader::ScriptReader;
 use crate::split::is_any;
+use crate::tokens::TokenRules;
 
 /// Follows a call of Transact-SQL's `sp_addtype` or `sp_rename`, if this is one.
 pub(crate) fn follow_call(reader: &mut ScriptReader, call: &mut Cursor) -> Option<()> {
@@ -33,17 +34,17 @@ fn argument(item: &Cursor) -> Option<String> {
 }
 
 fn add_type(reader: &mut ScriptReader, name: &str, definition: &str, nulls: &str) -> Option<()> {
-    let dialect = grammar(reader.mapper.syntax());
+    let rules = TokenRules::new(reader.mapper.syntax());
     let mut model = Column::new(name, Declared::new(""));
-    read_type(reader, &mut Cursor::new(dialect.as_ref(), definition, 1).0, &mut model).ok()?;
+    read_type(reader, &mut Cursor::new(&rules, definition, 1).0, &mut model).ok()?;
     model.nullable = !alike(nulls, "NOT NULL") && !alike(nulls, "NONULL");
     reader.add_user_type(&TableName::new(name), model);
     Some(())
 }
 
 fn rename(reader: &mut ScriptReader, old: &str, new: &str, kind: &str) -> Option<()> {
-    let dialect = grammar(reader.mapper.syntax());
-    let find = |name: &str| reader.find_next(&mut Cursor::new(dialect.as_ref(), name, 1).0);
+    let rules = TokenRules::new(reader.mapper.syntax());
+    let find = |name: &str| reader.find_next(&mut Cursor::new(&rules, name, 1).0);
     let find_column = || {
         let (table, name) = old.rsplit_once('.')?;
         let id = find(table)?;
@@ -84,8 +85,12 @@ pub(crate) fn table_selected_into(text: &str) -> Option<&str> {
 }
 
 /// The virtual table that sqlite3's `.dump` makes by writing to the catalog.
-pub(crate) fn virtual_table_in(statement: &str) -> Option<&str> {
-    let (_, values) = statement.strip_prefix("INSERT INTO sqlite_")?.split_once("VALUES('table','")?;
+pub(crate) fn virtual_table_in<'a>(statement: &'a str, internal_prefix: &str) -> Option<&'a str> {
+    if internal_prefix.is_empty() {
+        return None;
+    }
+    let (_, values) =
+        statement.strip_prefix("INSERT INTO ")?.strip_prefix(internal_prefix)?.split_once("VALUES('table','")?;
     Some(values.split_once("','")?.0)
 }
 

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use typehop_findings::{Error, Result};
+use typehop_plugin::ScriptSyntax;
 use typehop_schema::{Column, TableFilter, TableName};
 use typehop_types::{Declared, Mapper};
 
 use crate::cursor::Cursor;
 use crate::left_out::LeftOut;
-use crate::split::is_any;
 use crate::tables::{ScriptTables, TableId};
 
 pub(crate) struct ScriptReader<'a> {
     pub mapper: &'a Mapper,
+    pub script: ScriptSyntax,
     pub tables: ScriptTables<'a>,
     /// By lower-case name: each schema that has such a type, and a column of it.
     pub user_types: HashMap<String, Vec<(String, Column)>>,
@@ -30,6 +31,7 @@ impl<'a> ScriptReader<'a> {
     pub fn new(mapper: &'a Mapper, wanted: &'a TableFilter) -> Self {
         Self {
             mapper,
+            script: mapper.syntax().get_script(),
             tables: ScriptTables::new(mapper.syntax().get_default_schema()),
             user_types: HashMap::new(),
             sequences: HashMap::new(),
@@ -38,10 +40,6 @@ impl<'a> ScriptReader<'a> {
             search_path: Vec::new(),
             wanted,
         }
-    }
-
-    pub fn grammar_is(&self, grammars: &str) -> bool {
-        is_any(self.mapper.syntax().get_grammar(), grammars)
     }
 
     pub fn knows_type(&self, column_type: &str) -> bool {
@@ -67,9 +65,8 @@ impl<'a> ScriptReader<'a> {
 
     fn written_name(&self, cursor: &mut Cursor) -> Result<TableName> {
         let written = cursor.table_name()?;
-        // Hive puts both parts in one pair of quotes.
         Ok(match written.name.split_once('.') {
-            Some((schema, name)) if self.grammar_is("hive") => {
+            Some((schema, name)) if self.script.get_dots_in_quotes() => {
                 TableName { schema: Some(schema.into()), name: name.into() }
             }
             _ => written,

@@ -8,10 +8,11 @@ use typehop_types::Mapper;
 
 use crate::column::read_column;
 use crate::constraint::is_constraint;
-use crate::cursor::{Cursor, grammar};
+use crate::cursor::Cursor;
 use crate::reader::ScriptReader;
 use crate::split::Splitter;
 use crate::table::ScriptTable;
+use crate::tokens::TokenRules;
 
 /// The statement with new types and without NOT NULLs, as `changes` say. It adds no column.
 pub fn redefine_columns(definition: &str, mapper: &Mapper, changes: &[ColumnChange]) -> Result<String> {
@@ -20,8 +21,8 @@ pub fn redefine_columns(definition: &str, mapper: &Mapper, changes: &[ColumnChan
     let text = statement.map(|statement| statement.text()).unwrap_or_default();
     let every_table = TableFilter::default();
     let reader = ScriptReader::new(mapper, &every_table);
-    let dialect = grammar(mapper.syntax());
-    let (mut cursor, fault) = Cursor::new(dialect.as_ref(), &text, 1);
+    let rules = TokenRules::new(mapper.syntax());
+    let (mut cursor, fault) = Cursor::new(&rules, &text, 1);
     fault.map_or(Ok(()), Err)?;
     if !cursor.take("CREATE TABLE") {
         return Err(Error::failed("it is not an ordinary table"));

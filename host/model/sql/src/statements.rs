@@ -5,11 +5,12 @@ use typehop_findings::{Error, Result};
 use typehop_schema::{TableName, alike};
 
 use crate::alter::alter_table;
-use crate::cursor::{Cursor, grammar};
+use crate::cursor::Cursor;
 use crate::objects::create;
 use crate::procedures::{follow_call, guarded_statement, table_selected_into, tables_made_inside, virtual_table_in};
 use crate::reader::ScriptReader;
 use crate::split::{Splitter, Statement, is_any};
+use crate::tokens::TokenRules;
 use crate::type_statements::{alter_type, drop_type};
 
 /// Enough of a routine to hold its name.
@@ -26,12 +27,12 @@ const SETS_SCHEMA: [&str; 5] =
 pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
     let syntax = reader.mapper.syntax();
     let mut splitter = Splitter::new(text, syntax);
-    let dialect = grammar(syntax);
+    let rules = TokenRules::new(syntax);
     while let Some(statement) = splitter.next_statement()? {
         if is_any(statement.verb, "DO")
             && let Some((lines, guarded)) = guarded_statement(&statement.text())
         {
-            let (mut cursor, fault) = Cursor::new(dialect.as_ref(), guarded, statement.line + lines);
+            let (mut cursor, fault) = Cursor::new(&rules, guarded, statement.line + lines);
             follow(reader, &statement, &mut cursor, fault)?;
             continue;
         }
@@ -39,7 +40,7 @@ pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
         if is_any(statement.verb, "CREATE RECREATE ALTER DROP USE SET RENAME EXEC EXECUTE sp_addtype sp_rename") {
             let text = statement.text();
             let text = if statement.is_routine { &text[..text.floor_char_boundary(ROUTINE_HEAD)] } else { &text };
-            let (mut cursor, fault) = Cursor::new(dialect.as_ref(), text, statement.line);
+            let (mut cursor, fault) = Cursor::new(&rules, text, statement.line);
             if !statement.is_routine {
                 count_key_clauses(reader, &cursor);
             }
@@ -61,13 +62,11 @@ fn count_key_clauses(reader: &mut ScriptReader, cursor: &Cursor) {
 
 /// Names the tables that a statement makes although it is no CREATE TABLE.
 fn name_hidden_tables(reader: &mut ScriptReader, statement: &Statement) {
-    if is_any(statement.verb, "SELECT") && reader.grammar_is("mssql postgresql redshift") {
+    if is_any(statement.verb, "SELECT") && reader.script.get_select_into() {
         table_selected_into(&statement.text()).iter().for_each(|name| reader.left_out.name(MADE_BY_RUNNING, name));
     } else if is_any(statement.verb, "EXEC EXECUTE IF BEGIN DECLARE DO") {
         tables_made_inside(&statement.text()).iter().for_each(|name| reader.left_out.name(MADE_BY_RUNNING, name));
-    } else if reader.grammar_is("sqlite")
-        && let Some(name) = virtual_table_in(statement.source)
-    {
+    } else if let Some(name) = virtual_table_in(statement.source, reader.script.get_internal_table_prefix()) {
         reader.pass_over("virtual table", TableName::new(name));
     }
 }
@@ -101,7 +100,7 @@ fn follow(reader: &mut ScriptReader, statement: &Statement, cursor: &mut Cursor,
     } else if cursor.take("DROP TYPE") || cursor.take("DROP DOMAIN") {
         cursor.take("IF EXISTS");
         cursor.items().iter_mut().for_each(|item| drop_type(reader, item));
-    } else if reader.grammar_is("mysql hive spark databricks clickhouse") && cursor.take("USE") {
+    } else if reader.script.get_use_sets_schema() && cursor.take("USE") {
         cursor.take_any("DATABASE SCHEMA");
         reader.set_search_path(cursor);
     } else if SETS_SCHEMA.iter().any(|phrase| cursor.take(phrase)) {

@@ -78,6 +78,10 @@ impl Layer {
         self.ancestor.as_ref().map_or(&self.plugin.declared.bind, |ancestor| &ancestor.dialect().bind)
     }
 
+    fn syntax(&self) -> &Syntax {
+        self.ancestor.as_ref().map_or(&self.plugin.declared.syntax, |ancestor| &ancestor.dialect().syntax)
+    }
+
     pub fn is_rule_plugin(&self) -> bool {
         self.ancestor.is_none()
     }
@@ -114,7 +118,7 @@ impl Lineage {
         for plugin in rule_plugins.into_iter().rev() {
             layers.insert(0, Layer::over(&mut natives, plugin, None)?);
         }
-        let syntax = ancestors.iter().fold(Syntax::new(), |syntax, parent| syntax.inheriting(&parent.dialect().syntax));
+        let syntax = layers.iter().fold(Syntax::new(), |syntax, layer| syntax.inheriting(layer.syntax()));
         natives.backslash_escapes = syntax.get_backslash_escapes();
         let Connecting { url, plugin: url_plugin } = Connecting::inherit(&ancestors);
         Ok(Self { ancestry, natives, syntax, url, layers, own: ancestors[0].clone(), url_plugin })

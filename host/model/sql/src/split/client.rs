@@ -1,11 +1,9 @@
 //! Lines that a vendor's client acts on itself and never sends to the server.
 
-use super::is_any;
-use super::lexis::Lexis;
+use typehop_plugin::ScriptSyntax;
 
-/// SQL*Plus commands, which end with their line.
-const SQL_PLUS: &str = "ACCEPT CLEAR COL COLUMN CONN CONNECT DEF DEFINE DESC DESCRIBE DISCONNECT EXEC EXECUTE EXIT HOST \
-    PAUSE PRO PROMPT QUIT SET SHOW SPOOL START UNDEFINE VAR VARIABLE WHENEVER";
+use super::is_any;
+use super::lexis::line_length;
 
 pub(super) enum ClientLine<'a> {
     /// Statements end with this from here on.
@@ -15,38 +13,45 @@ pub(super) enum ClientLine<'a> {
 }
 
 /// What a line means that comes where a statement could start.
-pub(super) fn client_line<'a>(line: &'a str, lexis: &Lexis) -> Option<ClientLine<'a>> {
+pub(super) fn client_line<'a>(line: &'a str, rules: &ScriptSyntax) -> Option<ClientLine<'a>> {
     let mut words = line.split_whitespace();
     let first = words.next()?;
     let (second, third) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    if is_any(first, "DELIMITER") && !second.is_empty() {
+    if rules.get_delimiter_command() && is_any(first, "DELIMITER") && !second.is_empty() {
         Some(ClientLine::Delimiter(second))
     } else if is_any(first, "SET --#SET")
         && is_any(second, "TERM TERMINATOR")
         && !third.is_empty()
-        && !lexis.is(&["oracle"])
+        && rules.get_terminator_command()
     {
         // Firebird ends this line with the delimiter that was in force.
         let end = third.chars().next().map_or(0, char::len_utf8);
         let new = if words.next().is_some() || is_any(second, "TERMINATOR") { third } else { &third[..end] };
         Some(ClientLine::Delimiter(new))
-    } else if is_any(first, "REM REMARK") {
+    } else if is_any(first, rules.get_remark_commands()) {
         Some(ClientLine::Remark)
     } else {
-        let is_command = first.starts_with(['\\', '.', '@', ':', '!'])
-            || (lexis.is(&["oracle"]) && is_any(first, SQL_PLUS))
-            || (lexis.is(&["mysql"]) && is_any(first, "SOURCE"));
+        let is_command = first.starts_with(|mark| rules.get_command_marks().contains(mark))
+            || is_any(first, rules.get_client_commands());
         is_command.then_some(ClientLine::Command)
     }
 }
 
-/// `GO` or `/` alone on a line.
-pub(super) fn ends_batch(line: &str) -> bool {
-    let line = line.trim();
-    let after_go = line.get(..2).filter(|word| word.eq_ignore_ascii_case("GO")).map(|_| &line[2..]);
+/// Whether the first line of `text` holds only a batch separator, such as `GO` or `/`.
+pub(super) fn ends_batch(text: &str, rules: &ScriptSyntax) -> bool {
+    let text = text.trim_start_matches([' ', '\t']);
     let is_count = |rest: &str| rest.starts_with([' ', '\t']) && rest.trim().bytes().all(|byte| byte.is_ascii_digit());
-    line == "/"
-        || after_go
-            .map(|rest| rest.split("--").next().unwrap_or(rest))
-            .is_some_and(|rest| matches!(rest, "" | ";") || is_count(rest))
+    rules.get_batch_separators().split_ascii_whitespace().any(|separator| {
+        text.split_at_checked(separator.len()).is_some_and(|(start, rest)| {
+            if !start.eq_ignore_ascii_case(separator) {
+                return false;
+            }
+            let rest = rest[..line_length(rest)].trim_end();
+            if !separator.ends_with(char::is_alphabetic) {
+                return rest.is_empty();
+            }
+            let rest = rest.split("--").next().unwrap_or(rest);
+            matches!(rest, "" | ";") || is_count(rest)
+        })
+    })
 }

@@ -1,13 +1,6 @@
 //! Where a dialect's comments, strings and quoted names end.
 
-use typehop_plugin::Syntax;
-
-#[derive(Clone, Copy)]
-pub(super) struct Lexis<'a> {
-    pub grammar: &'a str,
-    backslash_escapes: bool,
-    brackets_quote: bool,
-}
+use typehop_plugin::ScriptSyntax;
 
 /// A stretch of text that holds no statement boundary.
 pub(super) enum Opaque {
@@ -17,62 +10,42 @@ pub(super) enum Opaque {
     Unclosed(&'static str),
 }
 
-impl<'a> Lexis<'a> {
-    pub fn new(syntax: &'a Syntax) -> Self {
-        let grammar = syntax.get_grammar();
-        let brackets_quote = matches!(grammar, "mssql" | "sqlite") || syntax.get_quote_start() == "[";
-        Self { grammar, backslash_escapes: syntax.get_backslash_escapes(), brackets_quote }
-    }
+pub(super) fn is_word_byte(byte: u8, rules: &ScriptSyntax) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..) || (byte == b'#' && !rules.get_hash_comments())
+}
 
-    pub fn is(&self, grammars: &[&str]) -> bool {
-        grammars.contains(&self.grammar)
-    }
-
-    pub fn is_word_byte(&self, byte: u8) -> bool {
-        byte.is_ascii_alphanumeric()
-            || matches!(byte, b'_' | b'$' | 0x80..)
-            || (byte == b'#' && !self.has_hash_comments())
-    }
-
-    fn has_hash_comments(&self) -> bool {
-        self.is(&["mysql", "bigquery", "clickhouse"])
-    }
-
-    /// The comment or quotation that `rest` starts with, and its length. `word` is what comes right before it.
-    pub fn opaque(&self, rest: &str, word: &str) -> Option<Opaque> {
-        let comment = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("comment"), Opaque::Comment));
-        let quoted = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("quotation"), Opaque::Quoted));
-        let through = |start: usize, end: &str| rest[start..].find(end).map(|at| start + at + end.len());
-        let prefixed = |prefixes: &[&str]| prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(word));
-        match rest.as_bytes() {
-            [b'-', b'-', ..] => comment(Some(line_length(rest))),
-            [b'#', ..] if self.has_hash_comments() => comment(Some(line_length(rest))),
-            [b'/', b'/', ..] if self.is(&["snowflake"]) => comment(Some(line_length(rest))),
-            [b'/', b'*', ..] if self.is(&["postgresql", "mssql", "duckdb"]) => comment(nested_comment_length(rest)),
-            [b'/', b'*', ..] => comment(through(2, "*/")),
-            [b'\'', open @ 0x21..0x7f, ..] if self.is(&["oracle"]) && prefixed(&["q", "nq"]) => {
-                let close = b"([{<".iter().position(|bracket| bracket == open).map_or(*open, |at| b")]}>"[at]);
-                quoted(through(2, &format!("{}'", char::from(close))))
-            }
-            [quote @ (b'\'' | b'"'), second, third, ..]
-                if self.is(&["bigquery"]) && [quote, quote] == [second, third] =>
-            {
-                quoted(through(3, &rest[..3]))
-            }
-            [b'\'', ..] => quoted(quoted_length(rest, b'\'', self.backslash_escapes || prefixed(&["e"]))),
-            [b'"', ..] => {
-                let is_string = self.is(&["mysql", "bigquery", "hive", "spark", "databricks"]);
-                quoted(quoted_length(rest, b'"', self.backslash_escapes && is_string))
-            }
-            [b'`', ..] if !self.is(&["postgresql", "oracle", "mssql"]) => quoted(quoted_length(rest, b'`', false)),
-            [b'[', ..] if self.brackets_quote => quoted(quoted_length(rest, b']', false)),
-            [b'$', ..] if !self.is(&["mysql", "mssql", "oracle", "sqlite"]) => {
-                let tag = rest[1..].find(|c: char| !c.is_alphanumeric() && c != '_')? + 1;
-                let opening = rest.get(..=tag).filter(|opening| opening.ends_with('$'))?;
-                quoted(through(opening.len(), opening))
-            }
-            _ => None,
+/// The comment or quotation that `rest` starts with, and its length. `word` is what comes right before it.
+pub(super) fn opaque(rest: &str, word: &str, rules: &ScriptSyntax) -> Option<Opaque> {
+    let comment = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("comment"), Opaque::Comment));
+    let quoted = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("quotation"), Opaque::Quoted));
+    let through = |start: usize, end: &str| rest[start..].find(end).map(|at| start + at + end.len());
+    let prefixed = |prefixes: &[&str]| prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(word));
+    let backslashes = rules.get_backslash_strings();
+    match rest.as_bytes() {
+        [b'-', b'-', ..] => comment(Some(line_length(rest))),
+        [b'#', ..] if rules.get_hash_comments() => comment(Some(line_length(rest))),
+        [b'/', b'/', ..] if rules.get_slash_comments() => comment(Some(line_length(rest))),
+        [b'/', b'*', ..] if rules.get_nested_comments() => comment(nested_comment_length(rest)),
+        [b'/', b'*', ..] => comment(through(2, "*/")),
+        [b'\'', open @ 0x21..0x7f, ..] if rules.get_q_quotes() && prefixed(&["q", "nq"]) => {
+            let close = b"([{<".iter().position(|bracket| bracket == open).map_or(*open, |at| b")]}>"[at]);
+            quoted(through(2, &format!("{}'", char::from(close))))
         }
+        [quote @ (b'\'' | b'"'), second, third, ..]
+            if rules.get_triple_quotes() && [quote, quote] == [second, third] =>
+        {
+            quoted(through(3, &rest[..3]))
+        }
+        [b'\'', ..] => quoted(quoted_length(rest, b'\'', backslashes || prefixed(&["e"]))),
+        [b'"', ..] => quoted(quoted_length(rest, b'"', backslashes && rules.get_double_quoted_strings())),
+        [b'`', ..] if rules.get_backtick_quotes() => quoted(quoted_length(rest, b'`', false)),
+        [b'[', ..] if rules.get_bracket_quotes() => quoted(quoted_length(rest, b']', false)),
+        [b'$', ..] if rules.get_dollar_quotes() => {
+            let tag = rest[1..].find(|c: char| !c.is_alphanumeric() && c != '_')? + 1;
+            let opening = rest.get(..=tag).filter(|opening| opening.ends_with('$'))?;
+            quoted(through(opening.len(), opening))
+        }
+        _ => None,
     }
 }
 

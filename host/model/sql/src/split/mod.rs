@@ -7,10 +7,10 @@ mod shape;
 use std::ops::Range;
 
 use client::{ClientLine, client_line, ends_batch};
-use lexis::{Lexis, Opaque, line_length};
+use lexis::{Opaque, is_word_byte, line_length, opaque};
 use shape::StatementShape;
 use typehop_findings::{Error, Result};
-use typehop_plugin::Syntax;
+use typehop_plugin::{ScriptSyntax, Syntax};
 
 /// Whether `word` is one of `words`, which are separated by spaces, in any letter case.
 pub(crate) fn is_any(word: &str, words: &str) -> bool {
@@ -49,12 +49,12 @@ impl Statement<'_> {
 
 pub(crate) struct Splitter<'a> {
     script: &'a str,
-    lexis: Lexis<'a>,
+    rules: ScriptSyntax,
     at: usize,
     delimiter: &'a str,
-    /// Before this offset, only `GO` or `/` ends a routine.
+    /// Before this offset, only a batch separator ends a routine.
     last_batch_end: usize,
-    /// Inside MySQL's `/*!50001 … */`, whose content is SQL.
+    /// Inside a `/*!50001 … */`, whose content is SQL.
     in_versioned_comment: bool,
     /// An offset and its line, from which later lines are counted.
     counted: (usize, usize),
@@ -63,15 +63,15 @@ pub(crate) struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(script: &'a str, syntax: &'a Syntax) -> Self {
-        let lexis = Lexis::new(syntax);
-        let mut last_batch_end = if lexis.is(&["mssql", "oracle"]) { script.len() } else { 0 };
-        for line in script[..last_batch_end].split_inclusive('\n').rev().take_while(|line| !ends_batch(line)) {
+    pub fn new(script: &'a str, syntax: &Syntax) -> Self {
+        let rules = syntax.get_script();
+        let mut last_batch_end = if rules.get_routines_end_with_batch() { script.len() } else { 0 };
+        for line in script[..last_batch_end].split_inclusive('\n').rev().take_while(|line| !ends_batch(line, &rules)) {
             last_batch_end -= line.len();
         }
         Self {
             script,
-            lexis,
+            rules,
             at: 0,
             delimiter: ";",
             last_batch_end,
@@ -81,7 +81,7 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    pub fn for_server(script: &'a str, syntax: &'a Syntax) -> Self {
+    pub fn for_server(script: &'a str, syntax: &Syntax) -> Self {
         Self { is_for_server: true, ..Self::new(script, syntax) }
     }
 
@@ -95,7 +95,7 @@ impl<'a> Splitter<'a> {
             // No client command is longer, and a script may be all on one line.
             let head = &rest[..rest.floor_char_boundary(200)];
             let for_client = if self.is_for_server { "" } else { &head[..line_length(head)] };
-            match client_line(for_client, &self.lexis) {
+            match client_line(for_client, &self.rules) {
                 Some(meaning) => {
                     let line = self.line_of(self.at);
                     self.at += line_length(rest);
@@ -113,8 +113,7 @@ impl<'a> Splitter<'a> {
                         }
                     }
                 }
-                // Informix's comments.
-                None if rest.starts_with('{') && !self.is_for_server => {
+                None if rest.starts_with('{') && self.rules.get_brace_comments() && !self.is_for_server => {
                     self.at += rest.find('}').ok_or_else(|| self.unclosed("comment", self.at))? + 1;
                 }
                 None => match self.comment_length(rest)? {
@@ -142,10 +141,11 @@ impl<'a> Splitter<'a> {
     }
 
     fn comment_length(&mut self, rest: &str) -> Result<Option<usize>> {
-        if self.is_for_server && self.lexis.is(&["mysql"]) && (rest.starts_with("/*!") || rest.starts_with("/*M!")) {
+        let has_versions = self.rules.get_versioned_comments();
+        if self.is_for_server && has_versions && (rest.starts_with("/*!") || rest.starts_with("/*M!")) {
             return Ok(None);
         }
-        if self.lexis.is(&["mysql"]) && rest.starts_with("/*!") {
+        if has_versions && rest.starts_with("/*!") {
             self.in_versioned_comment = true;
             return Ok(Some(rest.len() - rest[3..].trim_start_matches(|c: char| c.is_ascii_digit()).len()));
         }
@@ -153,7 +153,7 @@ impl<'a> Splitter<'a> {
             self.in_versioned_comment = false;
             return Ok(Some(2));
         }
-        match rest.starts_with(['-', '/', '#']).then(|| self.lexis.opaque(rest, "")).flatten() {
+        match rest.starts_with(['-', '/', '#']).then(|| opaque(rest, "", &self.rules)).flatten() {
             Some(Opaque::Comment(length)) => Ok(Some(length)),
             Some(Opaque::Unclosed(what)) => Err(self.unclosed(what, self.at)),
             _ => Ok(None),
@@ -183,9 +183,8 @@ impl<'a> Splitter<'a> {
                 self.at += 1;
                 continue;
             }
-            let may_end_batch =
-                starts_line && matches!(byte, b'/' | b'g' | b'G') && (shape.brackets == 0 || shape.is_routine);
-            if may_end_batch && ends_batch(&rest[..line_length(rest)]) {
+            let may_end_batch = starts_line && (shape.brackets == 0 || shape.is_routine);
+            if may_end_batch && ends_batch(rest, &self.rules) {
                 break line_length(rest);
             }
             if rest.starts_with(self.delimiter) && !self.is_inside_routine(&shape) {
@@ -197,17 +196,17 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             let before = std::mem::take(&mut word);
-            self.at += match self.lexis.opaque(rest, before) {
+            self.at += match opaque(rest, before, &self.rules) {
                 Some(Opaque::Quoted(length) | Opaque::Comment(length)) => length,
                 Some(Opaque::Unclosed(what)) => return Err(self.unclosed(what, self.at)),
-                None if self.lexis.is_word_byte(byte) => {
+                None if is_word_byte(byte, &self.rules) => {
                     word = self.word(rest);
                     let is_keyword = byte.is_ascii_alphabetic() && !script[..self.at].ends_with(['.', '@', ':']);
                     let may_start_another = is_keyword && !self.is_for_server;
-                    if may_start_another && shape.ends_before(word, &rest[word.len()..], starts_line, &self.lexis) {
+                    if may_start_another && shape.ends_before(word, &rest[word.len()..], starts_line, &self.rules) {
                         break 0;
                     } else if is_keyword {
-                        shape.add(word, &self.lexis);
+                        shape.add(word, &self.rules);
                     }
                     word.len()
                 }
@@ -239,7 +238,7 @@ impl<'a> Splitter<'a> {
     fn word(&self, rest: &'a str) -> &'a str {
         let bytes = rest.as_bytes();
         let ends =
-            |&at: &usize| !self.lexis.is_word_byte(bytes[at]) || bytes[at..].starts_with(self.delimiter.as_bytes());
+            |&at: &usize| !is_word_byte(bytes[at], &self.rules) || bytes[at..].starts_with(self.delimiter.as_bytes());
         &rest[..(1..bytes.len()).find(ends).unwrap_or(bytes.len())]
     }
 
@@ -260,7 +259,7 @@ mod tests {
     use super::*;
 
     fn verbs(grammar: &str, script: &str) -> Result<String> {
-        let syntax = Syntax::new().grammar(grammar).backslash_escapes(grammar == "mysql");
+        let syntax = Syntax::new().grammar(grammar);
         let mut splitter = Splitter::new(script, &syntax);
         let mut found = Vec::new();
         while let Some(statement) = splitter.next_statement()? {

@@ -1,14 +1,15 @@
 //! What a statement's words say about where it ends.
 
+use typehop_plugin::ScriptSyntax;
+
 use super::is_any;
-use super::lexis::Lexis;
 
 const ROUTINES: &str = "PROCEDURE PROC FUNCTION TRIGGER PACKAGE EVENT BODY";
 const OTHER_OBJECTS: &str =
     "TABLE INDEX VIEW SEQUENCE SCHEMA DATABASE USER ROLE DOMAIN SYNONYM POLICY PUBLICATION AS ON";
 /// Statements in which CREATE and ALTER are names of privileges or events.
 const MENTION_DDL: &str = "GRANT REVOKE DENY SHOW AUDIT NOAUDIT EXPLAIN";
-/// Transact-SQL needs no semicolon before these.
+/// Where semicolons are optional, none is needed before these.
 const START_A_LINE: &str = "INSERT EXEC EXECUTE PRINT IF END USE DECLARE GRANT RAISERROR DBCC WHILE CHECKPOINT";
 /// Nor before these, which a table's statements hold only in `ON DELETE SET NULL` and the like.
 const START_A_LINE_AFTER_DDL: &str = "UPDATE DELETE MERGE SET SELECT TRUNCATE BEGIN COMMIT";
@@ -33,9 +34,10 @@ pub(super) struct StatementShape<'a> {
 
 impl<'a> StatementShape<'a> {
     /// Whether a word starts another statement, although this one had no terminator.
-    pub fn ends_before(&self, word: &str, rest: &str, starts_line: bool, lexis: &Lexis) -> bool {
-        // PL/SQL holds no such statement, so the `/` after this routine was forgotten.
-        if self.is_routine && lexis.is(&["oracle"]) && self.previous.is_empty() && is_any(word, "CREATE ALTER") {
+    pub fn ends_before(&self, word: &str, rest: &str, starts_line: bool, rules: &ScriptSyntax) -> bool {
+        // The separator after this routine was forgotten.
+        if self.is_routine && !rules.get_routines_hold_ddl() && self.previous.is_empty() && is_any(word, "CREATE ALTER")
+        {
             return true;
         }
         if self.words == 0 || self.brackets > 0 || self.is_routine || self.mentions_ddl {
@@ -46,17 +48,17 @@ impl<'a> StatementShape<'a> {
             is_any(self.first, "CREATE ALTER") && !is_any(self.previous, "ON DELETE UPDATE AS ALL UNION");
         let starts_statement = is_any(word, START_A_LINE) || (may_follow_ddl && is_any(word, START_A_LINE_AFTER_DDL));
         is_any(word, "CREATE")
-            || (lexis.is(&["mssql"]) && may_follow_ddl && !self.has_case && is_any(word, "END ELSE"))
+            || (rules.get_optional_semicolons() && may_follow_ddl && !self.has_case && is_any(word, "END ELSE"))
             || (is_any(word, "ALTER DROP") && is_any(next(), "TABLE"))
-            || (starts_line && lexis.is(&["mssql"]) && starts_statement)
+            || (starts_line && rules.get_optional_semicolons() && starts_statement)
     }
 
-    pub fn add(&mut self, word: &'a str, lexis: &Lexis) {
+    pub fn add(&mut self, word: &'a str, rules: &ScriptSyntax) {
         if self.words == 0 {
             self.first = word;
-            self.is_routine = lexis.is(&["oracle"]) && is_any(word, "BEGIN DECLARE");
-            self.knows_object =
-                !(is_any(word, "CREATE REPLACE RECREATE") || (is_any(word, "ALTER") && lexis.is(&["mssql"])));
+            self.is_routine = rules.get_anonymous_blocks() && is_any(word, "BEGIN DECLARE");
+            self.knows_object = !(is_any(word, "CREATE REPLACE RECREATE")
+                || (is_any(word, "ALTER") && rules.get_alter_restates_routines()));
         }
         self.words += 1;
         if !self.knows_object && self.words <= LONGEST_HEAD && self.brackets == 0 {
@@ -65,7 +67,7 @@ impl<'a> StatementShape<'a> {
         }
         self.mentions_ddl |= is_any(word, MENTION_DDL) && (self.words == 1 || is_any(word, "GRANT REVOKE"));
         self.has_case |= is_any(word, "CASE");
-        self.reads_stdin |= is_any(self.first, "COPY") && is_any(word, "STDIN");
+        self.reads_stdin |= rules.get_rows_after_copy() && is_any(self.first, "COPY") && is_any(word, "STDIN");
         if self.is_routine {
             self.count_blocks(word);
         }
