@@ -1,5 +1,7 @@
 //! Finds, checks and loads plugins into an immutable registry.
 
+mod calls;
+mod declaration;
 mod discovery;
 mod folders;
 mod library;
@@ -13,6 +15,8 @@ mod stamp;
 mod toml_file;
 mod trial;
 
+pub use calls::{plugin_on_this_thread, plugin_stuck_for};
+pub use declaration::{COLUMN_TYPE, Flaw, TEMPLATE_KEYS, TemplateKey};
 pub use folders::Folders;
 pub use library::open as open_library;
 pub use loader::Loader;

@@ -65,16 +65,16 @@ impl Loader {
         let Some(cache) = &self.cache else { return library::open(file, crate_name) };
         let version = LibraryVersion { file: file.into(), crate_name: crate_name.into(), stamp: Stamp::of(file) };
         if self.placement == Placement::InPlace {
-            return self.open_tried(&version, file, cache)?;
+            return Ok(self.open_tried(&version, file, cache)?);
         }
         let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, root)) = loaded().iter().find(|(known, _)| *known == version) {
             return Ok(*root);
         }
         let is_first_version = loaded().iter().all(|(known, _)| known.file != file);
-        let root = match self.open_copy(&version, cache)? {
-            Err(_) if self.placement == Placement::CopyIfItLoads && is_first_version => {
-                self.open_tried(&version, file, cache)??
+        let root = match self.open_copy(&version, cache) {
+            Err(Unopened::Here(_)) if self.placement == Placement::CopyIfItLoads && is_first_version => {
+                self.open_tried(&version, file, cache)?
             }
             opened => opened?,
         };
@@ -82,45 +82,55 @@ impl Loader {
         Ok(root)
     }
 
-    fn open_copy(&self, version: &LibraryVersion, cache: &Path) -> Result<Opened> {
+    fn open_copy(&self, version: &LibraryVersion, cache: &Path) -> Result<RootRef, Unopened> {
         let file = version.file.display().to_string();
-        let copy = match private_copy(&version.file, cache).or_fail(|| format!("cannot copy {file}")) {
-            Ok(copy) => copy,
-            Err(error) => return Ok(Err(error)),
-        };
-        let of_original = |mut error: Error| {
+        let copy =
+            private_copy(&version.file, cache).or_fail(|| format!("cannot copy {file}")).map_err(Unopened::Here)?;
+        let mut opened = self.open_tried(version, &copy, cache);
+        if let Err(Unopened::Unsafe(error) | Unopened::Here(error)) = &mut opened {
             error.message = error.message.replace(&copy.display().to_string(), &file);
-            error
-        };
-        Ok(self.open_tried(version, &copy, cache).map_err(of_original)?.map_err(of_original))
+        }
+        opened
     }
 
-    /// Opens `path`, which is the library or a copy of it. It fails if the trial does.
-    fn open_tried(&self, version: &LibraryVersion, path: &Path, cache: &Path) -> Result<Opened> {
+    /// Opens `path`, which is the library or a copy of it, if it passes its trial.
+    fn open_tried(&self, version: &LibraryVersion, path: &Path, cache: &Path) -> Result<RootRef, Unopened> {
         let LibraryVersion { file, crate_name, stamp } = version;
+        let open = || library::open(path, crate_name).map_err(Unopened::Here);
         let record = cache.join(format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(file)));
         let tried = format!("{} {crate_name} {stamp:?}", env!("CARGO_PKG_VERSION"));
         // The file may have been written while it was copied.
         let is_that_version = Stamp::of(file) == *stamp;
         if is_that_version && fs::read_to_string(&record).is_ok_and(|recorded| recorded == tried) {
-            return Ok(library::open(path, crate_name));
+            return open();
         }
-        trial::refuse_truncated(path)?;
-        let Some(program) = &self.trial_program else { return Ok(library::open(path, crate_name)) };
-        trial::in_child(program, path, crate_name)?;
-        let opened = library::open(path, crate_name);
+        trial::refuse_truncated(path).map_err(Unopened::Unsafe)?;
+        let Some(program) = &self.trial_program else { return open() };
+        trial::in_child(program, path, crate_name).map_err(Unopened::Unsafe)?;
+        let opened = open();
         // A copy that could not be opened has run none of its code.
         let was_run = opened.is_ok() || path == file;
         if is_that_version && was_run && self.placement != Placement::Copy {
             // Without a cache it is only tried again.
             _ = fs::create_dir_all(cache).and_then(|()| fs::write(record, tried));
         }
-        Ok(opened)
+        opened
     }
 }
 
-/// What came of opening a library that had passed its trial.
-type Opened = Result<RootRef>;
+/// Why a library was not opened.
+enum Unopened {
+    /// It failed its trial, and must not be opened anywhere.
+    Unsafe(Error),
+    /// It may yet open from another folder.
+    Here(Error),
+}
+
+impl From<Unopened> for Error {
+    fn from((Unopened::Unsafe(error) | Unopened::Here(error)): Unopened) -> Self {
+        error
+    }
+}
 
 /// Deleted when dropped; what was loaded from it lives on.
 fn private_copy(file: &Path, cache: &Path) -> io::Result<TempPath> {

@@ -12,7 +12,9 @@ use typehop_plugin::abi::{Converted, LibHeader, RootRef};
 use typehop_plugin::hook::Hook;
 use typehop_plugin::{Plugin, Syntax};
 
-use crate::{Loader, MANIFEST_FILE, Manifest, library, text_of};
+use crate::calls::into_plugin;
+use crate::declaration::flaws;
+use crate::{Flaw, Loader, MANIFEST_FILE, Manifest, library, text_of};
 
 /// A plugin that is part of the binary.
 #[derive(Clone, Copy)]
@@ -121,18 +123,46 @@ impl FoundPlugin {
         self.loaded.get_or_init(load).clone()
     }
 
+    /// All that is wrong with what it declares, whether or not that stops it from loading.
+    pub fn flaws(&self) -> Vec<Flaw> {
+        match self.load() {
+            Ok(loaded) => flaws(&loaded.declared),
+            Err(_) if self.fault.is_some() => Vec::new(),
+            Err(_) => self.declaration().map(|unchecked| flaws(&unchecked.declared)).unwrap_or_default(),
+        }
+    }
+
     fn load_afresh(&self) -> Result<LoadedPlugin> {
         tracing::debug!("loading plugin {}", self.describe());
+        let loaded = self.declaration()?;
+        let mut flaws = flaws(&loaded.declared).into_iter();
+        if let Some(Flaw { mut error, is_fatal }) = flaws.next() {
+            if flaws.len() > 0 {
+                error = error.hint(format!("`typehop plugin check` shows {} more", flaws.len()));
+            }
+            if is_fatal {
+                return Err(error);
+            }
+            tracing::warn!("{}", error.in_plugin(self.id()));
+        }
+        Ok(loaded)
+    }
+
+    fn declaration(&self) -> Result<LoadedPlugin> {
+        // A signal handler reads it, and the library that it names is never unloaded either.
+        let lasting_id: &str = String::from(self.id()).leak();
         let root = match (&self.code, &self.manifest.library) {
             (Some(PluginCode::Linked(header)), _) => Some(library::linked(header)?),
             (Some(PluginCode::Library(file, loader)), Some(name)) => Some(loader.open(file, name)?),
             _ => None,
         };
         let mut declared = match root {
-            Some(root) => serde_json::from_str(&reply(root.declare()())?).map_err(|error| {
-                Error::failed(format!("its declaration cannot be read: {error}"))
-                    .hint("upgrade typehop: the plugin may use a later API than its manifest says")
-            })?,
+            Some(root) => {
+                serde_json::from_str(&reply(into_plugin(lasting_id, || root.declare()()))?).map_err(|error| {
+                    Error::failed(format!("its declaration cannot be read: {error}"))
+                        .hint("upgrade typehop: the plugin may use a later API than its manifest says")
+                })?
+            }
             None => Plugin::new(),
         };
         self.check_agreement(&declared)?;
@@ -145,7 +175,7 @@ impl FoundPlugin {
             declared.bind.splice(..0, rules.bind.iter().cloned());
             declared.syntax = rules.syntax.clone().inheriting(&declared.syntax);
         }
-        Ok(LoadedPlugin { id: self.id().into(), declared, root })
+        Ok(LoadedPlugin { id: self.id().into(), declared, root, lasting_id })
     }
 
     /// What to load is decided from manifests, so one that disagrees with its library would give wrong answers.
@@ -177,6 +207,7 @@ pub struct LoadedPlugin {
     pub id: Arc<str>,
     pub declared: Plugin,
     root: Option<RootRef>,
+    lasting_id: &'static str,
 }
 
 impl LoadedPlugin {
@@ -196,7 +227,7 @@ impl LoadedPlugin {
 
     fn call<T>(&self, call: impl FnOnce(RootRef) -> Result<T>) -> Result<T> {
         let root = self.root.ok_or_else(|| Error::failed("it refers to a closure, but has no library"));
-        root.and_then(call).map_err(|error| error.in_plugin(&self.id))
+        root.and_then(|root| into_plugin(self.lasting_id, || call(root))).map_err(|error| error.in_plugin(&self.id))
     }
 }
 

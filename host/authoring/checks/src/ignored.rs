@@ -1,7 +1,7 @@
 //! A key that means nothing where it stands is passed over when a plugin runs. A limit that is lost in that way
 //! makes a type claim values that it does not hold.
 
-use typehop_plugin::{BindRule, Domain, Kind, Native, ServerVersion, Size, WriteRule};
+use typehop_plugin::{Domain, Kind, Native, Size, WriteRule};
 use typehop_types::Rule;
 
 use crate::checked::{CheckedPlugin, Declarations};
@@ -16,7 +16,7 @@ pub(crate) fn check(checked: &CheckedPlugin<'_>, report: &mut PluginCheck) {
         let place = |title: String| format!("the rule `{title}`");
         read.iter().for_each(|rule| add(place(rule.title()), of_rule(rule)));
         write.iter().for_each(|rule| add(place(rule.title()), [of_rule(rule), of_answer(rule)].concat()));
-        bind.iter().for_each(|rule| add(place(rule.title()), [of_rule(rule), of_binding(rule)].concat()));
+        bind.iter().for_each(|rule| add(place(rule.title()), of_rule(rule)));
     }
     for declared in &checked.loaded.declared.value_types {
         add(format!("the value type {}", declared.name), declared.domain.iter().flat_map(of_domain).collect());
@@ -33,10 +33,6 @@ fn of_native(native: &Native) -> Vec<String> {
         (native.size == Size::None && has_limits, "it takes no size to limit; say what its brackets mean with `size`"),
         (native.size_required && native.max.is_none() && native.size != Size::None, "`size_required` needs `max`"),
         (!can_size(native.size, native.domain.kind), "its `size` changes nothing in a domain of this kind"),
-        (
-            native.since.as_ref().is_some_and(|since| ServerVersion::find(since).is_none()),
-            "`since` is not a version like 10.7",
-        ),
     ]);
     faults.extend([&native.domain].into_iter().chain(native.cases.iter().map(|case| &case.domain)).flat_map(of_domain));
     faults
@@ -83,7 +79,7 @@ fn keys_of(kind: Kind) -> &'static [&'static str] {
         Kind::Interval => &["max", "max_months", "scale", "step"],
         Kind::Enum | Kind::Set => &["labels"],
         Kind::Array => &["element"],
-        Kind::Custom => &["name"],
+        Kind::Custom => &["name", "length", "fixed", "limits"],
         _ => &[],
     }
 }
@@ -98,9 +94,4 @@ fn of_rule(rule: &impl Rule) -> Vec<String> {
 
 fn of_answer(rule: &WriteRule) -> Vec<String> {
     failing([(rule.refuse.is_some() && rule.column_type.is_some(), "it refuses, so its `as` is never written")])
-}
-
-fn of_binding(rule: &BindRule) -> Vec<String> {
-    let mut expressions = rule.with.iter().flat_map(|with| [&with.read_sql, &with.write_sql]).flatten();
-    failing([(expressions.any(|sql| !sql.contains("{}")), "its SQL leaves the value out; put `{}` where that goes")])
 }

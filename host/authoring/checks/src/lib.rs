@@ -15,7 +15,7 @@ pub use mappings::{MappingChange, changes};
 pub use names::taken_name;
 pub use report::{CheckKind, PluginCheck, PluginProblem};
 pub use samples::column_types;
-use typehop_loader::FoundPlugin;
+use typehop_loader::{Flaw, FoundPlugin};
 use typehop_types::Dialects;
 
 use crate::checked::CheckedPlugin;
@@ -23,6 +23,13 @@ use crate::checked::CheckedPlugin;
 /// Checks one plugin among the others, and runs the cases in its folder.
 pub fn check(dialects: &Dialects, plugin: &FoundPlugin) -> PluginCheck {
     let mut report = PluginCheck::new(plugin.id());
+    let flaws = plugin.flaws();
+    for Flaw { error, is_fatal } in &flaws {
+        report.add(if *is_fatal { CheckKind::Manifest } else { CheckKind::Ignored }, error);
+    }
+    if flaws.iter().any(|flaw| flaw.is_fatal) {
+        return report;
+    }
     match CheckedPlugin::new(dialects, plugin) {
         Err(fault) => report.add(CheckKind::Manifest, fault),
         Ok(checked) => {

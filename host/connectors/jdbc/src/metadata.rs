@@ -4,7 +4,7 @@ use std::fs;
 
 use typehop_connector::redact;
 use typehop_findings::{Code, Finding, Result};
-use typehop_schema::{TableName, fill, string_literal};
+use typehop_schema::{Sql, TableName};
 
 use crate::connection::JdbcConnection;
 
@@ -72,9 +72,8 @@ impl JdbcConnection {
     /// One of the dialect's own queries of the catalogue. A server may be too old for it.
     pub fn ask(&mut self, query: Option<String>, table: &TableName) -> Option<Vec<MetadataRow>> {
         let query = query?;
-        let literal = |text: &str| string_literal(self.mapper.syntax(), text);
-        let schema = literal(&self.schema(table.schema.as_deref()).unwrap_or_default());
-        let sql = fill(&query, &[("schema_text", &schema), ("table_text", &literal(&table.name))]);
+        let table = TableName { schema: self.schema(table.schema.as_deref()), name: table.name.clone() };
+        let sql = Sql::new(&self.mapper).session_query(&query, &table);
         let rows = self.query(&sql).inspect_err(|error| {
             let message = format!(
                 "only the driver's account of the tables is used, because a query of the catalogue failed: {}",

@@ -78,16 +78,33 @@ impl Sql {
         a == b || (self.syntax().get_names_ignore_case() && alike(a, b))
     }
 
-    /// Fills a template about a table. `{table_text}` is its name in SQL, as a literal; `{name_text}` and
+    /// Fills a template about a table. `{qualified_text}` is its name in SQL, as a literal; `{name_text}` and
     /// `{schema_text}` are the parts of that name as stored.
     pub fn about_table(&self, template: &str, table: &TableName, values: &[(&str, &str)]) -> Vec<String> {
         let quoted = self.table(table);
-        let table_text = self.text(&quoted);
+        let qualified_text = self.text(&quoted);
         let name_text = self.text(&table.name);
         let schema_text = table.schema.as_deref().map_or_else(|| "NULL".to_owned(), |schema| self.text(schema));
-        let own: [(&str, &str); 4] =
-            [("table", &quoted), ("table_text", &table_text), ("name_text", &name_text), ("schema_text", &schema_text)];
+        let own: [(&str, &str); 5] = [
+            ("table", &quoted),
+            ("qualified_text", &qualified_text),
+            ("table_text", &qualified_text),
+            ("name_text", &name_text),
+            ("schema_text", &schema_text),
+        ];
         statements(template, &[values, &own].concat())
+    }
+
+    /// Fills one of a session's queries. There `{table_text}` is the stored name, and no schema is an empty one.
+    pub fn session_query(&self, template: &str, table: &TableName) -> String {
+        let name = self.text(&table.name);
+        let schema = self.text(table.schema.as_deref().unwrap_or_default());
+        self.about_table(template, table, &[("table_text", &name), ("schema_text", &schema)]).join(";\n")
+    }
+
+    /// The query for the statements that make a table again. `last` is its counter's last value.
+    pub fn stored_definitions(&self, table: &TableName, last: i128) -> String {
+        self.about_table(self.syntax().get_stored_definitions(), table, &[("last", &last.to_string())]).concat()
     }
 
     pub(crate) fn about_column(

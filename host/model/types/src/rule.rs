@@ -17,7 +17,8 @@ pub(crate) struct NameRegex(Regex);
 
 impl NameRegex {
     pub fn new(regex: &str) -> Result<Self> {
-        Regex::new(&format!("(?i)^(?:{regex})$")).map(Self).or_fail(|| format!("`{regex}` is not a regular expression"))
+        let fault = || format!("matching: `{regex}` is not a regular expression");
+        Regex::new(&format!("(?i)^(?:{regex})$")).map(Self).or_fail(fault)
     }
 
     pub fn matches(&self, name: &str) -> bool {

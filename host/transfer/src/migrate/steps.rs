@@ -152,8 +152,7 @@ fn rebuild(
     quietly: Vec<Step>,
 ) -> Result<Vec<Step>> {
     let next = table.columns.iter().find_map(|column| column.identity?.next).unwrap_or(1);
-    let last = next.saturating_sub(1).to_string();
-    let query = sql.about_table(sql.syntax().get_stored_definitions(), &table.name, &[("last", &last)]).concat();
+    let query = sql.stored_definitions(&table.name, next.saturating_sub(1));
     let mut stored = target.query(&query)?.into_iter().flatten().flatten();
     let definition = stored.next().ok_or_else(|| Error::failed("the database keeps no definition of it"))?;
 
