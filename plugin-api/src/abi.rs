@@ -97,8 +97,8 @@ fn declaration(plugin: fn() -> Plugin) -> Reply {
 }
 
 extern "C" fn ask(hook: u32, subject: RStr<'_>, context: RStr<'_>) -> Reply {
-    guarded(|| match (Hook { hook }).target() {
-        Some(Target::Question(question)) => question(subject.as_str(), context.as_str())
+    guarded(|| match Hook::numbered(hook).target().and_then(Target::into_question) {
+        Some(question) => question(subject.as_str(), context.as_str())
             .map(RString::from)
             .map_err(|error| format!("could not read the host's question: {error}")),
         _ => Err(format!("has no closure {hook}")),
@@ -107,7 +107,7 @@ extern "C" fn ask(hook: u32, subject: RStr<'_>, context: RStr<'_>) -> Reply {
 
 extern "C" fn convert(hook: u32, bytes: RSlice<'_, u8>, ends: RSlice<'_, u64>) -> RResult<Converted, RString> {
     guarded(|| {
-        let Some(Target::Converter(convert)) = (Hook { hook }).target() else {
+        let Some(convert) = Hook::numbered(hook).target().and_then(Target::into_converter) else {
             return Err(format!("has no converter {hook}"));
         };
         let (mut converted, mut start) = (Converted::default(), 0);

@@ -1,11 +1,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::hook::Hook;
-use crate::is_default;
+use crate::{Domain, is_default};
 
 /// Converts one value, or says why it cannot. A binary value is its bytes, any other its text form. NULLs are not
 /// passed.
 pub type Converter = fn(&[u8]) -> Result<Vec<u8>, String>;
+
+/// A [`Converter`] that is also told what the column holds, with its length and its limits.
+pub type ColumnConverter = fn(&[u8], &Domain) -> Result<Vec<u8>, String>;
 
 /// How a value is handed to a JDBC driver, or fetched from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,7 +19,8 @@ pub enum Crossing {
     Text,
     /// Its text form, as `Types.OTHER`, so that the server picks the type.
     Other,
-    /// As a byte array: a binary value itself, any other as the UTF-8 of its text form.
+    /// As a byte array: a binary value itself, any other as the UTF-8 of its text form. A value of a custom domain
+    /// with a converter is the bytes that the converter takes or gives, on the native connectors too.
     Bytes,
     /// As the Java object for its kind: `LocalDate`, `OffsetDateTime`, `UUID` and the like.
     Object,
@@ -84,5 +88,15 @@ impl Binding {
     /// Converts what the database will be given.
     pub fn before_write(self, convert: Converter) -> Self {
         Self { before_write: Some(Hook::converter(convert)), ..self }
+    }
+
+    /// As `after_read`, for a converter that needs to know the column.
+    pub fn after_read_from(self, convert: ColumnConverter) -> Self {
+        Self { after_read: Some(Hook::column_converter(convert)), ..self }
+    }
+
+    /// As `before_write`, for a converter that needs to know the column.
+    pub fn before_write_to(self, convert: ColumnConverter) -> Self {
+        Self { before_write: Some(Hook::column_converter(convert)), ..self }
     }
 }

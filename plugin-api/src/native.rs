@@ -2,6 +2,7 @@ use std::ops::RangeBounds;
 
 use serde::{Deserialize, Serialize};
 
+use crate::hook::Hook;
 use crate::{Bounds, Domain, Jdbc, Special, is_default, strings};
 
 /// What the part in brackets after a type's name means.
@@ -14,7 +15,7 @@ pub enum Size {
     None,
     /// It changes no value, like a display width.
     Ignored,
-    /// The length of a text, a binary or a bit string.
+    /// The length of a text, a binary, a bit string or a custom value.
     Length,
     /// Precision and scale.
     Digits,
@@ -51,6 +52,32 @@ pub struct SizeCase {
     /// How the sizes change `domain`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub size: Size,
+}
+
+/// What must be done before a database has a type.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+#[must_use]
+pub struct Prerequisite {
+    /// It runs before a column of the type is made, and must do no harm if it has run before.
+    pub statement: String,
+    /// A query that gives a row if this user can have the type on this server. If it gives none, the type is passed
+    /// over.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub possible_if: Option<String>,
+}
+
+impl Prerequisite {
+    /// A [statement](#structfield.statement), such as `CREATE EXTENSION IF NOT EXISTS vector`.
+    pub fn new(statement: impl Into<String>) -> Self {
+        Self { statement: statement.into(), possible_if: None }
+    }
+
+    /// Gives [the query that asks the server first](#structfield.possible_if).
+    pub fn possible_if(self, query: impl Into<String>) -> Self {
+        Self { possible_if: Some(query.into()), ..self }
+    }
 }
 
 /// One row of a dialect's table of types.
@@ -116,6 +143,15 @@ pub struct Native {
     /// It is shorthand for this type with a counter, as `SERIAL` is for `INTEGER`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub serial_of: Option<String>,
+    /// What must be done before a database has it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs: Option<Prerequisite>,
+    /// Further spellings of it, with sizes, that `plugin check` and `plugin dev` try.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub examples: Vec<String>,
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sized_by: Option<Hook>,
 }
 
 impl Native {
@@ -140,6 +176,9 @@ impl Native {
             code_page: false,
             no_key: false,
             serial_of: None,
+            needs: None,
+            examples: Vec::new(),
+            sized_by: None,
         }
     }
 
@@ -234,6 +273,24 @@ impl Native {
     /// It is passed over for a column of a key or an index.
     pub fn no_key(self) -> Self {
         Self { no_key: true, ..self }
+    }
+
+    /// Says what must be done before a database has it.
+    pub fn needs(self, prerequisite: Prerequisite) -> Self {
+        Self { needs: Some(prerequisite), ..self }
+    }
+
+    /// Adds [spellings to try](#structfield.examples), such as `VECTOR(3)`.
+    pub fn examples(mut self, column_types: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.examples.extend(strings(column_types));
+        self
+    }
+
+    /// For sizes that no [`Size`] describes, as in `GEOMETRY(Point,4326)`. The closure is given the whole column type,
+    /// and says what it holds, or why the database would refuse it.
+    pub fn sized_by(self, domain: impl Fn(&str) -> Result<Domain, String> + Send + Sync + 'static) -> Self {
+        let sized_by = Some(Hook::new(move |column_type: &String| domain(column_type)));
+        Self { size: Size::Ignored, sized_by, ..self }
     }
 
     /// It is shorthand for `plain_type` with a counter, and is never picked.

@@ -1,6 +1,6 @@
 //! `plugin check --against`, on real servers.
 
-use typehop_test_support::{Database, Mariadb, Postgresql, Sandbox, Sqlite};
+use typehop_test_support::{Database, Mariadb, Mysql, Postgresql, Sandbox, Sqlite};
 
 const LIAR: &str = r#"
 id = "liar"
@@ -63,6 +63,31 @@ fn mariadb_holds_what_its_dialect_claims() {
 #[test]
 fn sqlite_holds_what_its_dialect_claims() {
     assert_true_to("sqlite", &Sqlite::new());
+}
+
+#[test]
+fn a_value_type_is_tried_with_its_samples() {
+    let tried = |plugin, server: &dyn Database, name: &str| {
+        let report =
+            Sandbox::new().run(&["plugin", "check", plugin, "--json", "--against", server.url()]).succeeds().json();
+        !report["against"]["untried"].as_array().unwrap().contains(&name.into())
+    };
+    assert!(tried("vector", &Postgresql::newest(), "HALFVEC"));
+    assert!(tried("vector", &Mysql::new(), "VECTOR"));
+    assert!(tried("geometry", &Postgresql::new(), "GEOGRAPHY"));
+    assert!(!tried("geometry", &Postgresql::newest(), "GEOGRAPHY"));
+
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "mac/plugin.toml",
+        r#"id = "mac"
+           [[value_type]]
+           name = "Mac"
+           samples = ["08:00:2b:01:02:03", "08-00-2B-01-02-04"]
+           storage = [{ dialect = "POSTGRESQL", native = [{ name = "MACADDR", domain = { kind = "custom", name = "mac" } }] }]"#,
+    );
+    let check = sandbox.run(&["plugin", "check", "mac", "--against", Postgresql::new().url()]).exits(1);
+    check.prints(&["1 false claim", "'08-00-2B-01-02-04' came back as '08:00:2b:01:02:04'"]);
 }
 
 #[test]

@@ -41,10 +41,12 @@ fn a_rule_library_in_a_shared_jdbc_folder_changes_the_ddl_of_postgresql_and_reds
         |dialect| sandbox.run(&["ddl", source.url(), "--to", dialect]).succeeds().stdout.contains("shape GEOMETRY");
 
     plugins::install("examples/plugins/postgis", &shared);
+    sandbox.run(&["plugin", "disable", "geometry"]).succeeds();
     assert_eq!(status(&sandbox, "postgis")["status"], "skipped: it needs the value type Geometry");
     assert_eq!(["postgresql", "redshift", "mysql"].map(has_geometry), [false; 3]);
 
     plugins::install("examples/plugins/geometry", &other);
+    sandbox.run(&["plugin", "enable", "geometry"]).succeeds();
     assert_eq!(status(&sandbox, "postgis")["status"], "ok");
     assert_eq!(["postgresql", "redshift", "mysql"].map(has_geometry), [true, true, false]);
 

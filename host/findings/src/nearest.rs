@@ -21,6 +21,18 @@ pub fn nearest(given: &str, known: impl IntoIterator<Item = impl AsRef<str>>) ->
         .map(|(_, name)| name.as_ref().to_owned())
 }
 
+/// Whether `given` is one of `known` but for letter case and a single keystroke.
+pub fn is_slip(given: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> bool {
+    // Short names are a keystroke apart by chance.
+    const SHORTEST_SLIP: usize = 4;
+    let given = given.to_lowercase();
+    let keystrokes = usize::from(given.len() >= SHORTEST_SLIP);
+    let is_near = |name: &str| {
+        name.len().abs_diff(given.len()) <= 1 && strsim::damerau_levenshtein(&given, &name.to_lowercase()) <= keystrokes
+    };
+    known.into_iter().any(|name| is_near(name.as_ref()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -137,14 +137,14 @@ pub struct Domain {
     /// The most significant digits of a decimal whose point floats.
     #[serde(default, skip_serializing_if = "is_default")]
     pub significant: Option<u32>,
-    /// The longest text or JSON (in `unit`), binary (in bytes) or bit string.
+    /// The longest text or JSON (in `unit`), binary (in bytes) or bit string; or a custom value's most elements.
     #[serde(default, skip_serializing_if = "is_default")]
     pub length: Option<u64>,
     /// What the `length` of a text or of JSON counts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unit: Unit,
     /// Values are padded to `length`. Trailing spaces are then no part of a text, and a shorter
-    /// binary or bit string does not fit.
+    /// binary, bit string or custom value does not fit.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fixed: bool,
     /// Of a time or a timestamp.
@@ -173,6 +173,10 @@ pub struct Domain {
     with: Specials,
     #[serde(default, skip_serializing_if = "is_default")]
     without: Specials,
+    /// What all the values of a custom domain have in common, such as `srid = "4326"`. A column holds another's
+    /// values if that has each of its limits too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: BTreeMap<String, String>,
     /// A plugin's own facets, which the host passes on unread.
     #[serde(default, skip_serializing_if = "is_default")]
     pub extra: BTreeMap<String, String>,
@@ -293,6 +297,12 @@ impl Domain {
         Self { name: Some(name.to_lowercase()), ..Self::of(Kind::Custom) }
     }
 
+    /// Adds one of a custom domain's [limits](#structfield.limits).
+    pub fn limit(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.limits.insert(name.into(), value.into());
+        self
+    }
+
     /// An integer's bits count up from 0.
     pub fn unsigned(self) -> Self {
         Self { unsigned: true, ..self }
@@ -328,7 +338,7 @@ impl Domain {
         Self { significant: Some(digits), ..self }
     }
 
-    /// Limits the length of a text, of JSON, of a binary or of a bit string.
+    /// Limits the length of a text, of JSON, of a binary, of a bit string or of a custom value.
     pub fn length(self, length: u64) -> Self {
         Self { length: Some(length), ..self }
     }

@@ -48,7 +48,15 @@ impl<'a> CheckedPlugin<'a> {
             write: &own.write,
             bind: &own.bind,
         });
-        own.chain([Declarations { owner: "[rules]", natives, read, write, bind }])
+        let storages = self.loaded.declared.value_types.iter().flat_map(|declared| &declared.storage);
+        let stored = storages.map(|storage| Declarations {
+            owner: &storage.dialect,
+            natives: &storage.natives,
+            read: &[],
+            write: &storage.write,
+            bind: &storage.bind,
+        });
+        own.chain(stored).chain([Declarations { owner: "[rules]", natives, read, write, bind }])
     }
 
     pub fn provides(&self, dialect: &str) -> bool {

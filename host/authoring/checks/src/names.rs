@@ -24,6 +24,12 @@ pub(crate) fn check(checked: &CheckedPlugin<'_>, report: &mut PluginCheck) {
             fail(unknown.within("[rules]"));
         }
     }
+    for declared in &checked.loaded.declared.value_types {
+        let named = declared.storage.iter().flat_map(|storage| storage.except.iter().chain([&storage.dialect]));
+        for unknown in named.filter_map(|name| not_an_id(registry, name)) {
+            fail(unknown.within(format_args!("the storage of {}", declared.name)));
+        }
+    }
     let missing = registry.missing_value_types(checked.plugin);
     if !missing.is_empty() {
         let skipped = Error::failed(format!("its rules are skipped without the value type {}", missing.join(", ")));
@@ -50,8 +56,10 @@ pub fn taken_name(registry: &Registry, plugin: &FoundPlugin) -> Option<Error> {
     registry.plugins().iter().filter(|other| !same(plugin.id(), other.id())).find_map(|other| {
         let theirs = &other.manifest;
         let dialect = ours.dialect_names().find(|name| theirs.dialect_names().any(|their| same(name, their)));
-        let value_type =
-            ours.provided_value_types().find(|name| theirs.provided_value_types().any(|their| same(name, their)));
+        let is_contested = |name: &&str| {
+            ours.gives_way == theirs.gives_way && theirs.provided_value_types().any(|their| same(name, their))
+        };
+        let value_type = ours.provided_value_types().find(is_contested);
         let taken = format!("the name `{}` is taken by plugin {}", dialect.or(value_type)?, other.describe());
         Some(Error::failed(taken).hint("choose another name, or disable that plugin"))
     })
@@ -70,12 +78,14 @@ fn value_types<'a>(checked: &'a CheckedPlugin<'_>, part: &'a Declarations<'_>) -
 /// `from` is compared with a source's id as it stands.
 fn source_dialects<'a>(registry: &'a Registry, part: &'a Declarations<'_>) -> impl Iterator<Item = Error> {
     let named = part.write.iter().flat_map(|rule| rule.from.iter().map(move |name| (rule, name)));
-    named.filter_map(|(rule, name)| {
-        let fault = match registry.dialect_id(name) {
-            Ok(id) if id.eq_ignore_ascii_case(name) => return None,
-            Ok(id) => Error::failed(format!("`from` takes no alias such as `{name}`")).hint(format!("write `{id}`")),
-            Err(unknown) => unknown,
-        };
-        Some(fault.within(format_args!("the rule `{}`", rule.title())))
-    })
+    named
+        .filter_map(|(rule, name)| Some(not_an_id(registry, name)?.within(format_args!("the rule `{}`", rule.title()))))
+}
+
+fn not_an_id(registry: &Registry, name: &str) -> Option<Error> {
+    match registry.dialect_id(name) {
+        Ok(id) if id.eq_ignore_ascii_case(name) => None,
+        Ok(id) => Some(Error::failed(format!("it takes no alias such as `{name}`")).hint(format!("write `{id}`"))),
+        Err(unknown) => Some(unknown),
+    }
 }

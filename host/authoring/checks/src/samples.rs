@@ -1,6 +1,6 @@
 //! The values and column types that a dialect is asked about.
 
-use typehop_plugin::{Domain, Size, Type, ValueMeta, WriteRule, Zone};
+use typehop_plugin::{Domain, Kind, Size, Type, ValueMeta, ValueType, WriteRule, Zone};
 use typehop_types::{Description, Dialects, NativeRow, value_of};
 
 const UNSET: i32 = ValueMeta::UNSET;
@@ -20,6 +20,7 @@ pub(crate) fn values(dialects: &Dialects) -> Vec<Sample> {
             big if *big == Type::BIGNUMBER => &[(20, 0), (28, 10), (70, 30)],
             date if *date == Type::DATE => &[(UNSET, ValueMeta::DATE_ONLY)],
             binary if *binary == Type::BINARY => &[(100, UNSET)],
+            other if dialects.declaration(other).is_some_and(is_custom) => &[(3, UNSET), (100_000, UNSET)],
             _ => &[],
         }
     };
@@ -42,6 +43,10 @@ pub(crate) fn values(dialects: &Dialects) -> Vec<Sample> {
         Domain::array(Domain::integer(32)),
     ];
     bare.chain(held.iter().map(|domain| (Description(domain).to_string(), value_of(domain)))).collect()
+}
+
+fn is_custom(declared: &ValueType) -> bool {
+    declared.domain.as_ref().is_none_or(|domain| domain.kind == Kind::Custom)
 }
 
 /// Values at the ends of a rule's ranges, where a wrong limit shows.
@@ -79,5 +84,5 @@ pub fn column_types(row: &NativeRow) -> Vec<String> {
     sizes.retain(|sizes| !sizes.is_empty());
     sizes.dedup();
     let bare = (!native.size_required).then(|| row.name());
-    bare.into_iter().chain(sizes.iter().map(|sizes| row.spell(sizes))).collect()
+    bare.into_iter().chain(sizes.iter().map(|sizes| row.spell(sizes))).chain(native.examples.clone()).collect()
 }

@@ -77,7 +77,8 @@ fn drift(mapper: &Mapper, value: &ValueMeta, first: &Written) -> Result<Option<S
     if mapper.read(&Declared::new(&second.column_type))?.column_type != reading.column_type {
         return Ok(Some(story(&second)));
     }
-    if read.value_type == value.value_type {
+    let mut casts = mapper.dialects().declaration(&value.value_type).into_iter().flat_map(|declared| &declared.casts);
+    if read.value_type == value.value_type || casts.any(|cast| cast.domain.kind == reading.domain.kind) {
         return Ok(None);
     }
     // Within one dialect a column keeps its type even if it is misread, so the rules are asked alone as well.

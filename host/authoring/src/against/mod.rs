@@ -9,7 +9,7 @@ use scratch::Scratch;
 use serde::Serialize;
 use typehop_checks::column_types;
 use typehop_connections::Place;
-use typehop_connector::Connector;
+use typehop_connector::{Connector, Field};
 use typehop_environment::Interrupt;
 use typehop_findings::{Error, Result};
 use typehop_plugin::{Kind, Type, ValueMeta};
@@ -85,10 +85,21 @@ pub fn check_against(chosen: &ChosenPlugins, place: Place, interrupt: &Interrupt
             refused.hint("connect as a user who may create and drop tables")
         })
     })?;
-    for row in mapper.lineage().natives.rows().iter().filter(|row| row.is_available(mapper.context())) {
+    let value_types = mapper.lineage().natives.rows().iter().filter_map(|row| row.native.domain.name.clone()).collect();
+    let session = examiner.connector.sql_session()?;
+    mapper.learn_what_is_possible(&value_types, |query| Ok(!session.query(query)?.is_empty()))?;
+    let is_chosen = |row: &NativeRow| chosen.plugins().any(|plugin| *plugin.id() == *row.plugin.id);
+    // A value type answers for its own columns, and any other plugin for the whole dialect.
+    let are_value_types = chosen.plugins().all(|plugin| plugin.manifest.provided_dialects().next().is_none())
+        && chosen.plugins().any(|plugin| plugin.manifest.provided_value_types().next().is_some());
+    let rows = mapper.lineage().natives.rows();
+    let own_only = are_value_types && rows.iter().any(is_chosen);
+    for row in rows.iter().filter(|row| row.is_available(mapper.context()) && (!own_only || is_chosen(row))) {
         let sent = examiner.trial.values;
+        // An extension would stay in the database, so it is added only for the plugin that asks for it.
+        let is_there = mapper.prerequisite(&row.name()).is_none() || is_chosen(row) && mapper.impossible(row).is_none();
         // A counter puts its own numbers in the place of some.
-        if row.native.serial_of.is_none() && !row.native.read_only {
+        if is_there && row.native.serial_of.is_none() && !row.native.read_only {
             for column_type in column_types(row) {
                 tracing::debug!("trying {column_type}");
                 examiner
@@ -154,19 +165,25 @@ impl<'a> Examiner<'a> {
     fn try_type(&mut self, row: &NativeRow, column_type: &str, scratch: &mut Scratch) -> Result<()> {
         let claim = |value, outcome| FalseClaim {
             column_type: column_type.into(),
-            plugin: row.plugin.to_string(),
+            plugin: row.plugin.id.to_string(),
             value,
             outcome,
         };
         if let Err(error) = scratch.create(self.connector.sql_session()?) {
-            // Such a type may come with an extension, and is written only for a source that has it.
-            if row.native.domain.kind != Kind::Custom {
+            // A custom type may come with an extension that it does not name, and be written only for a source that has it.
+            if row.native.domain.kind != Kind::Custom || row.native.needs.is_some() || !row.native.examples.is_empty() {
                 self.trial.false_claims.push(claim(None, format!("cannot be created: {}", first_line(&error))));
             }
             return Ok(());
         }
         self.trial.types += 1;
-        for value in boundaries::boundaries(&scratch.field.reading.domain) {
+        let Field { reading, bound, .. } = &scratch.field;
+        // With no check, only the author knows which sizes suit the samples.
+        let is_free = reading.domain.length.is_none() && reading.domain.limits.is_empty();
+        let suits =
+            bound.check.is_some() || is_free || row.native.examples.iter().any(|example| example == column_type);
+        let samples = if suits { scratch.samples()? } else { Vec::new() };
+        for value in boundaries::boundaries(&scratch.field.reading.domain).into_iter().chain(samples) {
             self.interrupt.check()?;
             self.trial.values += 1;
             let outcome = match scratch.round_trip(self.connector.sql_session()?, &value) {

@@ -5,12 +5,13 @@ use typehop_findings::{Error, Result};
 use typehop_plugin::Special;
 use typehop_schema::{Column, ColumnOptions, Sql, Table, TableName, TablePlan, TableRequest, plan_tables};
 use typehop_transfer::{ColumnPair, ColumnPipeline, Decoder, bound_field};
-use typehop_types::{Bound, Declared, Fit};
-use typehop_values::{Batch, Cell, Fingerprinter, Values};
+use typehop_types::{Bound, Declared, Fit, Mapper};
+use typehop_values::{Batch, Cell, Fingerprinter, Values, ValuesBuilder};
 
 const COLUMN: &str = "tried";
 
 pub(super) struct Scratch {
+    mapper: Mapper,
     plan: TablePlan,
     pub field: Field,
     /// The fingerprints of the rows that it has.
@@ -29,18 +30,36 @@ impl Scratch {
         let plan = plan_tables(mapper, mapper, &[request], &[])?.swap_remove(0);
         let mut field = bound_field(mapper, &plan.table.name, &plan.table.columns[0])?;
         mapper.narrow_to_sure(&mut field.reading, None);
-        Ok(Self { plan, field, rows: Vec::new(), exists: false })
+        Ok(Self { mapper: mapper.clone(), plan, field, rows: Vec::new(), exists: false })
     }
 
     pub fn name(&self) -> &TableName {
         &self.plan.table.name
     }
 
+    /// Those of its value type's samples that the column is said to hold, in their usual form.
+    pub fn samples(&self) -> Result<Vec<Values>> {
+        let mut decoder = Decoder::of_text_for(&self.field);
+        let declared = self.mapper.dialects().declaration(&self.field.reading.value.value_type);
+        let mut held = Vec::new();
+        for sample in declared.iter().flat_map(|declared| &declared.samples) {
+            let mut builder = ValuesBuilder::new(&self.field.reading.domain);
+            builder.push_text(sample);
+            let mut misfits = Vec::new();
+            let value = decoder.apply(&builder.finish(), &mut misfits)?;
+            if misfits.is_empty() {
+                held.push(value);
+            }
+        }
+        Ok(held)
+    }
+
     pub fn create(&mut self, session: &mut dyn SqlSession) -> Result<()> {
         self.rows.clear();
+        let prerequisite = self.mapper.prerequisite(&self.field.reading.column_type);
         self.plan.create(&self.plan.table.name).iter().try_for_each(|statement| {
             session.execute(statement)?;
-            self.exists = true;
+            self.exists |= Some(statement.as_str()) != prerequisite;
             Ok(())
         })
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use typehop_connections::Place;
 use typehop_connector::{Connector, Role};
 use typehop_findings::{Error, Result};
-use typehop_schema::left_out_finding;
+use typehop_schema::{drop_extensions_of, left_out_finding};
 use typehop_transfer::{self as transfer, Mode, OnMisfit, Plan, PlanOptions, TableChoice, Turn};
 
 use super::CopyRequest;
@@ -42,7 +42,7 @@ pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
     }
 
     let mut source = call.open(&from)?;
-    let left_out = transfer::left_out(source.as_mut(), &choice)?;
+    let mut left_out = transfer::left_out(source.as_mut(), &choice)?;
     let mut target = call.open(&to)?;
     if role == Role::Target {
         transfer::make_way(source.as_mut(), target.as_mut())?;
@@ -56,6 +56,7 @@ pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
     let options = PlanOptions { mode: request.mode, on_misfit: request.on_misfit, evolve: evolves.then_some(&spec) };
     let plan = transfer::plan(source.as_mut(), target.as_mut(), tables, options, interrupt)?;
     call.findings.extend(plan.findings());
+    drop_extensions_of(&mut left_out, target.mapper(), plan.jobs.iter().map(|job| &job.target));
     call.findings.extend(left_out.iter().map(|label| left_out_finding(label)));
     Ok(Planned { from, to, source, target, turn, plan, left_out })
 }

@@ -1,6 +1,6 @@
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::ServerVersion;
-use typehop_schema::{ColumnPlan, Ddl, TablePlan, TableRequest, fit_finding, left_out_finding};
+use typehop_schema::{ColumnPlan, Ddl, TablePlan, TableRequest, drop_extensions_of, fit_finding, left_out_finding};
 use typehop_transfer::{SourceTable, left_out, select_bound};
 use typehop_types::Mapper;
 
@@ -18,13 +18,19 @@ pub fn translate(call: &Call, request: &DdlRequest) -> Result<Translated> {
     SourceParts { source: &source.end, is_script: source.is_script, tables, names, columns }.check(call)?;
 
     let to = target_mapper(call, request)?;
-    let Contents { mapper: from, chosen, left_out } = read(call, request, &source, &to)?;
+    let Contents { mapper: from, chosen, mut left_out, skipped } = read(call, request, &source, &to)?;
     call.spare_names(&chosen);
     let requests: Vec<TableRequest> = chosen.iter().map(SourceTable::request).collect();
     let ddl = match request.external.external(&source.end.location, &from, &to, &call.findings)? {
         Some(external) => external.ddl(&from, &to, &requests)?,
         None => Ddl::new(&from, &to, &requests)?,
     };
+    drop_extensions_of(&mut left_out, &to, ddl.plans.iter().map(|plan| &plan.table));
+    call.findings.extend(left_out.iter().map(|label| left_out_finding(label)));
+    if !skipped.is_empty() {
+        call.findings.add(Finding::new(Code::StatementsSkipped, format!("left out {}", skipped.join(", "))));
+    }
+    left_out.extend(skipped);
     let mut tables = Vec::new();
     for plan in &ddl.plans {
         let name = requests[plan.request].source.name.to_string();
@@ -40,7 +46,7 @@ pub fn translate(call: &Call, request: &DdlRequest) -> Result<Translated> {
 }
 
 fn target_mapper(call: &Call, request: &DdlRequest) -> Result<Mapper> {
-    let mut context = call.engine.rule_context();
+    let mut context = call.locator().context;
     context.attributes.extend(request.target_attributes.clone());
     context.attributes.extend(request.naming.attributes());
     if let Some(schema) = &request.target_schema {
@@ -56,6 +62,8 @@ struct Contents {
     chosen: Vec<SourceTable>,
     /// What else the source has.
     left_out: Vec<String>,
+    /// A script's statements that define no table.
+    skipped: Vec<String>,
 }
 
 fn read(call: &Call, request: &DdlRequest, source: &CatalogSource, to: &Mapper) -> Result<Contents> {
@@ -68,14 +76,8 @@ fn read(call: &Call, request: &DdlRequest, source: &CatalogSource, to: &Mapper) 
     }
     let mut source = call.open(&source.locate(call)?)?;
     let chosen = select_bound(source.as_mut(), to, &choice, &spec)?;
-    let mut left_out = left_out(source.as_mut(), &choice)?;
-    call.findings.extend(left_out.iter().map(|label| left_out_finding(label)));
-    let skipped = source.skipped_statements()?;
-    if !skipped.is_empty() {
-        call.findings.add(Finding::new(Code::StatementsSkipped, format!("left out {}", skipped.join(", "))));
-    }
-    left_out.extend(skipped);
-    Ok(Contents { mapper: source.mapper().clone(), chosen, left_out })
+    let left_out = left_out(source.as_mut(), &choice)?;
+    Ok(Contents { mapper: source.mapper().clone(), chosen, left_out, skipped: source.skipped_statements()? })
 }
 
 fn translated_table(call: &Call, name: String, plan: &TablePlan) -> TranslatedTable {

@@ -17,6 +17,7 @@ linked! {
     "embedded" => typehop_embedded,
     "files" => typehop_files,
     "generic" => typehop_generic,
+    "geometry" => typehop_geometry,
     "hadoop" => typehop_hadoop,
     "ibm" => typehop_ibm,
     "inet" => typehop_inet,
@@ -28,5 +29,6 @@ linked! {
     "sqlite" => typehop_sqlite,
     "sqlserver" => typehop_sqlserver,
     "uuid" => typehop_uuid,
+    "vector" => typehop_vector,
     "warehouses" => typehop_warehouses,
 }

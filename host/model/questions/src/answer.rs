@@ -32,6 +32,9 @@ pub struct ValueAnswer {
     pub precision: i32,
     /// All that it can be.
     pub facets: Facets,
+    /// Whether any plugin knows the column type. If none does, the value is text.
+    #[serde(skip)]
+    pub is_known: bool,
     /// The rule that gave this answer.
     pub rule: RuleName,
     /// How it was reached, if the question asked.
@@ -69,9 +72,17 @@ pub struct WriteAnswer {
 }
 
 impl From<Reading> for ValueAnswer {
-    fn from(Reading { value, domain, rule, steps, .. }: Reading) -> Self {
+    fn from(Reading { value, domain, rule, steps, known, .. }: Reading) -> Self {
         let facets = Facets { domain, origin: value.origin };
-        Self { value_type: value.value_type, length: value.length, precision: value.precision, facets, rule, steps }
+        Self {
+            value_type: value.value_type,
+            length: value.length,
+            precision: value.precision,
+            facets,
+            is_known: known,
+            rule,
+            steps,
+        }
     }
 }
 

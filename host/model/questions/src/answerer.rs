@@ -95,7 +95,7 @@ impl Answerer {
     }
 
     fn value(&mut self, question: &mut TypeQuestion) -> Result<ValueMeta> {
-        let value_type = self.dialects.value_type(&required(question.value_type.take(), "type")?)?;
+        let value_type = self.dialects.any_value_type(&required(question.value_type.take(), "type")?)?;
         let mut value =
             ValueMeta::sized(value_type, size(question.length, "length")?, size(question.precision, "precision")?);
         value.key = question.key;

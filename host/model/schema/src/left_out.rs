@@ -1,6 +1,9 @@
 //! What a catalog lists that a copy does not carry, as findings.
 
 use typehop_findings::{Code, Finding};
+use typehop_types::Mapper;
+
+use crate::Table;
 
 /// The label for a user whose privileges may hide these. It is one finding, however many tables have it.
 pub const UNSEEN_CODE: &str = "any trigger, routine or event that this user may not see";
@@ -41,6 +44,16 @@ pub fn left_out_finding(label: &str) -> Finding {
     let is_of = |kind: &str| label.strip_prefix(kind).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
     let code = KINDS.iter().find(|(kind, _)| is_of(kind)).map_or(Code::ObjectLeftOut, |(_, code)| *code);
     Finding::new(code, format!("{label} is left out")).object(label)
+}
+
+/// Drops the label of each extension that comes with the type of one of the target's tables.
+pub fn drop_extensions_of<'a>(labels: &mut Vec<String>, to: &Mapper, tables: impl Iterator<Item = &'a Table> + Clone) {
+    labels.retain(|label| {
+        let Some(name) = label.strip_prefix("extension ") else { return true };
+        let columns = tables.clone().flat_map(|table| &table.columns);
+        let mut needs = columns.filter_map(|column| to.needs(&column.declared.column_type));
+        !needs.any(|needs| needs.statement.split_whitespace().any(|word| word == name))
+    });
 }
 
 /// The name in the label of a view, or of something else that has rows and is not copied unless it is named.

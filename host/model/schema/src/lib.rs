@@ -24,7 +24,7 @@ pub use ddl::Ddl;
 pub use defaults::read_default;
 pub use evolve::{Alteration, ColumnChange, Doubt, Evolution, Existing, RetypeMethod, Verdict, has_type};
 pub use external::External;
-pub use left_out::{UNSEEN_CODE, UNSEEN_CONSTRAINTS, left_out_finding, table_like_name};
+pub use left_out::{UNSEEN_CODE, UNSEEN_CONSTRAINTS, drop_extensions_of, left_out_finding, table_like_name};
 pub use patterns::{TableFilter, TablePattern, matches_wildcards, split_name};
 pub use plan::{ColumnOptions, ColumnPlan, TablePlan, TableRequest, fit_finding, plan_tables};
 pub use quoting::{quote_exact, quote_table_exact, string_literal};

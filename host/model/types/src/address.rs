@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typehop_findings::{Error, Result};
 use typehop_loader::{Ancestor, LoadedPlugin};
-use typehop_plugin::{Address, Settings, Url};
+use typehop_plugin::{Address, Settings, Url, UrlField};
 
 use crate::Lineage;
 
@@ -22,9 +22,14 @@ impl Connecting {
             if url.patterns.is_empty() && url.derive.is_none() {
                 url.patterns = parent.patterns;
                 url.derive = parent.derive;
+                url.fields.extend(parent.fields);
                 plugin = ancestor.plugin.clone();
             }
-            url.driver_class = url.driver_class.or(parent.driver_class);
+            if url.driver_class.is_none() {
+                url.driver_class = parent.driver_class;
+                url.socket_factory_property = url.socket_factory_property.or(parent.socket_factory_property);
+                url.certificate_host_property = url.certificate_host_property.or(parent.certificate_host_property);
+            }
             url.default_port = url.default_port.or(parent.default_port);
             url.option_marks = url.option_marks.or(parent.option_marks);
             url.options_in_url = url.options_in_url.or(parent.options_in_url);
@@ -50,6 +55,31 @@ impl Lineage {
         address.driver_class = address.driver_class.or_else(|| self.url.driver_class.clone());
         Ok(address)
     }
+
+    /// Those that it declares, and then those of its patterns.
+    pub fn url_fields(&self) -> Vec<UrlField> {
+        let is_needed_by = |pattern: &String, name: &str| fields_in(pattern).contains(&(name, true));
+        let in_patterns = self.url.patterns.iter().flat_map(|pattern| fields_in(pattern)).map(|(name, _)| {
+            let is_needed = self.url.patterns.iter().all(|pattern| is_needed_by(pattern, name));
+            if is_needed { UrlField::required(name) } else { UrlField::optional(name) }
+        });
+        let mut fields: Vec<UrlField> = Vec::new();
+        for field in self.url.fields.iter().cloned().chain(in_patterns) {
+            if fields.iter().all(|earlier| earlier.name != field.name) {
+                fields.push(field);
+            }
+        }
+        fields
+    }
+}
+
+/// Each field's name, and whether it is outside `[brackets]`.
+fn fields_in(pattern: &str) -> Vec<(&str, bool)> {
+    let field = |(at, _)| {
+        let (before, rest) = pattern.split_at(at);
+        Some((rest[1..].split_once('}')?.0, before.rfind('[') <= before.rfind(']')))
+    };
+    pattern.match_indices('{').filter_map(field).collect()
 }
 
 /// The pattern with its fields filled in, and whether all those outside `[brackets]` were set.

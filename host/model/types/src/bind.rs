@@ -7,7 +7,7 @@ use typehop_findings::Result;
 use typehop_loader::LoadedPlugin;
 use typehop_plugin::abi::Converted;
 use typehop_plugin::hook::Hook;
-use typehop_plugin::{BindRule, Binding};
+use typehop_plugin::{BindRule, Binding, Cast, Domain, Kind};
 
 use crate::rule::admits;
 use crate::{Layer, Mapper, Reading, Rule, RuleName};
@@ -22,6 +22,23 @@ pub struct Bound {
     /// The value type's text form, both ways.
     pub to_text: Option<Callable>,
     pub from_text: Option<Callable>,
+    /// The value type's test of a value that is to go into this column.
+    pub check: Option<Callable>,
+    pub casts: Vec<BoundCast>,
+}
+
+/// Another domain that the values of a column's type are values of, and the way there and back.
+#[derive(Clone)]
+pub struct BoundCast {
+    pub domain: Domain,
+    pub outward: Option<Callable>,
+    pub inward: Option<Callable>,
+}
+
+impl Bound {
+    pub fn cast(&self, kind: Kind) -> Option<&BoundCast> {
+        self.casts.iter().find(|cast| cast.domain.kind == kind)
+    }
 }
 
 /// A plugin's converter.
@@ -32,8 +49,10 @@ pub struct Callable {
 }
 
 impl Callable {
-    fn new(plugin: &Arc<LoadedPlugin>, hook: Option<Hook>) -> Option<Self> {
-        Some(Self { plugin: plugin.clone(), hook: hook? })
+    fn new(plugin: &Arc<LoadedPlugin>, hook: Option<Hook>, column: &Domain) -> Result<Option<Self>> {
+        let Some(hook) = hook else { return Ok(None) };
+        let hook = if hook.per_column { plugin.ask(hook, column, "{}")? } else { hook };
+        Ok(Some(Self { plugin: plugin.clone(), hook }))
     }
 
     /// Converts values that lie end to end in `bytes`.
@@ -46,19 +65,34 @@ impl Mapper {
     pub fn bind(&self, reading: &Reading) -> Result<Bound> {
         let mut bound = Bound::default();
         if let Some((plugin, declared)) = self.dialects().value_types().get(&reading.value.value_type) {
-            bound.to_text = Callable::new(plugin, declared.to_text);
-            bound.from_text = Callable::new(plugin, declared.from_text);
+            let callable = |hook| Callable::new(plugin, hook, &reading.domain);
+            bound.to_text = callable(declared.to_text)?;
+            bound.from_text = callable(declared.from_text)?;
+            bound.check = callable(declared.check)?;
+            for Cast { domain, outward, inward, .. } in &declared.casts {
+                let cast =
+                    BoundCast { domain: domain.clone(), outward: callable(*outward)?, inward: callable(*inward)? };
+                bound.casts.push(cast);
+            }
         }
-        for layer in &self.lineage().layers {
+        for layer in self.lineage().layers.iter().filter(|layer| self.may_bind(layer, reading)) {
             for rule in layer.bind() {
                 if let Some(binding) = self.answer_bind(layer, rule, reading)? {
-                    bound.after_read = Callable::new(&layer.plugin, binding.after_read);
-                    bound.before_write = Callable::new(&layer.plugin, binding.before_write);
+                    bound.after_read = Callable::new(&layer.plugin, binding.after_read, &reading.domain)?;
+                    bound.before_write = Callable::new(&layer.plugin, binding.before_write, &reading.domain)?;
                     return Ok(Bound { binding, rule: Some(rule.source(&layer.plugin)), ..bound });
                 }
             }
         }
         Ok(bound)
+    }
+
+    /// A value type's storage knows the bytes of its own types, and not those of a descendant's with the same name.
+    fn may_bind(&self, layer: &Layer, reading: &Reading) -> bool {
+        let Some((declared, storage)) = layer.storage() else { return true };
+        let row = || self.lineage().natives.find(&reading.column_type).ok().flatten().map(|found| found.row);
+        declared.name == reading.value.value_type
+            && row().is_some_and(|row| row.is_available(self.context()) && storage.natives.contains(&row.native))
     }
 
     fn answer_bind(&self, layer: &Layer, rule: &BindRule, reading: &Reading) -> Result<Option<Binding>> {

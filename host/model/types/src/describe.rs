@@ -52,6 +52,7 @@ impl Display for Description<'_> {
             }
             None => {}
         }
+        domain.limits.iter().try_for_each(|(name, value)| write!(out, ", {name} {value}"))?;
         if let (Some(earliest), Some(latest)) = (domain.earliest, domain.latest) {
             write!(out, ", years {} to {}", earliest.date().0, latest.date().0)?;
         }
@@ -110,6 +111,7 @@ pub(crate) fn noun(domain: &Domain) -> &str {
 pub(crate) fn unit(domain: &Domain) -> &'static str {
     match (domain.kind, domain.unit) {
         (Kind::Bits, _) => "bits",
+        (Kind::Custom, _) => "elements",
         (Kind::Binary, _) | (_, Unit::Bytes) => "bytes",
         (_, Unit::Utf16) => "UTF-16 units",
         _ => "characters",
@@ -142,7 +144,7 @@ pub(crate) fn special_name(special: Special, kind: Kind) -> &'static str {
         Special::NegativeZero => "-0",
         Special::Subnormal => "subnormal floats",
         Special::Nul => "NUL",
-        Special::Empty if kind == Kind::Binary => "empty values",
+        Special::Empty if matches!(kind, Kind::Binary | Kind::Custom) => "empty values",
         Special::Empty => "the empty string",
         Special::TrailingSpace => "trailing spaces",
         Special::NonAscii => "non-ASCII characters",

@@ -1,11 +1,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use typehop_findings::{Error, Result};
+use typehop_findings::{Error, Result, is_slip};
 use typehop_loader::{FoundPlugin, LoadedPlugin, Registry};
-use typehop_plugin::{Context, Type, ValueType};
+use typehop_plugin::{Context, Dialect, Type, ValueType};
 
-use crate::{Layer, Lineage, Mapper, NativeTable};
+use crate::layer::Part;
+use crate::value_types::ValueTypes;
+use crate::{Layer, Lineage, Mapper, NativeTable, server};
 
 /// The dialects and value types of one registry, each resolved when it is first needed.
 #[derive(Clone)]
@@ -15,6 +17,8 @@ struct Resolved {
     registry: Registry,
     lineages: Mutex<Lineages>,
     value_types: OnceLock<ValueTypes>,
+    /// The plugins that provide dialects, and load.
+    providers: OnceLock<Vec<Arc<LoadedPlugin>>>,
 }
 
 /// By dialect id.
@@ -24,28 +28,14 @@ struct Lineages {
     tables: HashMap<String, NativeTable>,
 }
 
-#[derive(Default)]
-pub(crate) struct ValueTypes {
-    plugins: Vec<Arc<LoadedPlugin>>,
-    /// Why a plugin that provides some did not load.
-    pub fault: Option<Error>,
-}
-
-impl ValueTypes {
-    pub fn iter(&self) -> impl Iterator<Item = (&Arc<LoadedPlugin>, &ValueType)> {
-        self.plugins
-            .iter()
-            .flat_map(|plugin| plugin.declared.value_types.iter().map(move |declared| (plugin, declared)))
-    }
-
-    pub fn get(&self, name: &Type) -> Option<(&Arc<LoadedPlugin>, &ValueType)> {
-        self.iter().find(|(_, declared)| declared.name == *name)
-    }
-}
-
 impl Dialects {
     pub fn new(registry: Registry) -> Self {
-        Self(Arc::new(Resolved { registry, lineages: Mutex::default(), value_types: OnceLock::new() }))
+        Self(Arc::new(Resolved {
+            registry,
+            lineages: Mutex::default(),
+            value_types: OnceLock::new(),
+            providers: OnceLock::new(),
+        }))
     }
 
     pub fn registry(&self) -> &Registry {
@@ -59,7 +49,7 @@ impl Dialects {
         if let Some(lineage) = lineages.resolved.get(id) {
             return Ok(lineage.clone());
         }
-        let lineage = Arc::new(Lineage::resolve(self.registry(), id, &mut lineages.tables)?);
+        let lineage = Arc::new(Lineage::resolve(self.registry(), self.value_types(), id, &mut lineages.tables)?);
         lineages.resolved.insert(id.to_owned(), lineage.clone());
         Ok(lineage)
     }
@@ -78,6 +68,17 @@ impl Dialects {
             }
         };
         self.registry().dialect_ids().into_iter().filter_map(|id| self.lineage(id).map_err(&mut warn).ok()).collect()
+    }
+
+    /// What each dialect itself declares. A plugin that does not load is a warning.
+    pub(crate) fn declared(&self) -> impl Iterator<Item = &Dialect> {
+        let providers = self.0.providers.get_or_init(|| {
+            let plugins = self.registry().plugins().iter();
+            let sound =
+                plugins.filter(|plugin| plugin.fault().is_none() && plugin.manifest.provided_dialects().count() > 0);
+            sound.filter_map(|plugin| plugin.load().inspect_err(|error| tracing::warn!("{error}")).ok()).collect()
+        });
+        providers.iter().flat_map(|plugin| &plugin.declared.dialects)
     }
 
     /// The dialect whose prefix is the longest that the URL starts with.
@@ -123,6 +124,21 @@ impl Dialects {
         }
     }
 
+    /// As [`value_type`](Self::value_type), but a name that no plugin knows stands for itself, unless it is a slip.
+    pub fn any_value_type(&self, name: &str) -> Result<Type> {
+        let name = name.trim();
+        let known = self.value_type_names();
+        let is_word = !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_');
+        let is_new =
+            self.registry().value_type_provider(name).is_none() && !is_slip(name, known.iter().map(Type::name));
+        if is_word && is_new { Ok(Type::from(name.to_owned())) } else { self.value_type(name) }
+    }
+
+    /// What a plugin declares of a value type. `None` for a core type.
+    pub fn declaration(&self, value_type: &Type) -> Option<&ValueType> {
+        self.value_types().get(value_type).map(|(_, declared)| declared)
+    }
+
     pub fn value_type_names(&self) -> Vec<Type> {
         Type::CORE.into_iter().chain(self.value_types().iter().map(|(_, declared)| declared.name.clone())).collect()
     }
@@ -132,29 +148,22 @@ impl Dialects {
         let loaded = plugin.load()?;
         // Not the whole lineage: the broken rules of a plugin that targets this one are that plugin's fault.
         for id in plugin.manifest.provided_dialects() {
-            let own = self.registry().ancestry(id)?.into_iter().next();
-            Layer::over(&mut NativeTable::default(), loaded.clone(), own)?;
+            let mut ancestors = self.registry().ancestry(id)?;
+            server::check(&ancestors)?;
+            let own = ancestors.swap_remove(0);
+            Layer::over(&mut NativeTable::default(), loaded.clone(), Part::Dialect(own))?;
         }
-        Layer::over(&mut NativeTable::default(), loaded, None)?;
+        for (value_type, declared) in loaded.declared.value_types.iter().enumerate() {
+            for storage in 0..declared.storage.len() {
+                let part = Part::Storage { value_type, storage };
+                Layer::over(&mut NativeTable::default(), loaded.clone(), part)?;
+            }
+        }
+        Layer::over(&mut NativeTable::default(), loaded, Part::Rules)?;
         Ok(())
     }
 
     pub(crate) fn value_types(&self) -> &ValueTypes {
-        self.0.value_types.get_or_init(|| {
-            let mut value_types = ValueTypes::default();
-            for plugin in self.registry().plugins() {
-                match plugin.manifest.provided_value_types().next().map(|_| plugin.load()) {
-                    Some(Ok(plugin)) => value_types.plugins.push(plugin),
-                    Some(Err(fault)) => {
-                        if !self.registry().faults().any(|known| known == fault) {
-                            tracing::warn!("{fault}");
-                        }
-                        value_types.fault = Some(fault);
-                    }
-                    None => {}
-                }
-            }
-            value_types
-        })
+        self.0.value_types.get_or_init(|| ValueTypes::load(self.registry()))
     }
 }

@@ -32,7 +32,8 @@ impl Mapper {
         let is_offered = |row: &&NativeRow| {
             let native = &row.native;
             let is_barred = native.no_key && need.is_key || native.domain.kind == Kind::Boolean && need.boolean_is_off;
-            kinds.contains(&native.domain.kind) && !native.on_request && !is_barred && row.is_available(self.context())
+            let is_there = || row.is_available(self.context()) && self.impossible(row).is_none();
+            kinds.contains(&native.domain.kind) && !native.on_request && !is_barred && is_there()
         };
         let candidates = self.lineage().natives.rows().iter().filter(is_offered).filter_map(|row| {
             let (sizes, domain) = sized_for(row, need)?;

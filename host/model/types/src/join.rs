@@ -44,6 +44,14 @@ pub fn join(one: &Domain, other: &Domain) -> Domain {
         }
         (Duration | Interval, Duration | Interval) => return intervals(one, other),
         (Text, Text) | (Binary, Binary) | (Bits, Bits) => strings(one, other),
+        (Custom, Custom) if one.name == other.name => {
+            let mut joined = one.clone();
+            joined.fixed = one.fixed && other.fixed && one.length == other.length;
+            joined.length = if joined.fixed { one.length } else { None };
+            joined.limits.retain(|name, value| other.limits.get(name) == Some(value));
+            joined.extra.retain(|name, value| other.extra.get(name) == Some(value));
+            joined
+        }
         (Enum, Enum) | (Set, Set) => {
             let known: HashSet<&String> = one.labels.iter().collect();
             let further = other.labels.iter().filter(|label| !known.contains(label));

@@ -1,5 +1,6 @@
+use std::collections::HashMap;
 use std::fmt::{self, Display};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -8,6 +9,7 @@ use typehop_loader::LoadedPlugin;
 use typehop_plugin::hook::Hook;
 use typehop_plugin::{Context, Syntax};
 
+use crate::server::ServerProfile;
 use crate::{Dialects, Lineage};
 
 /// A dialect as one connection has it. It reads, writes and binds columns.
@@ -15,7 +17,11 @@ use crate::{Dialects, Lineage};
 pub struct Mapper {
     dialects: Dialects,
     lineage: Arc<Lineage>,
+    /// Set if the server may be another than the dialect's own.
+    server: Option<Arc<ServerProfile>>,
     context: Arc<(Context, OnceLock<String>)>,
+    /// What the server has said to the queries of prerequisites. Clones share it, as they share the connection.
+    possible: Arc<Mutex<HashMap<String, bool>>>,
     explains: bool,
 }
 
@@ -58,13 +64,30 @@ impl Mapper {
     pub(crate) fn new(dialects: Dialects, lineage: Arc<Lineage>, mut context: Context) -> Self {
         context.ancestry.clone_from(&lineage.ancestry);
         context.displays_bit_data_doubled = lineage.syntax.get_displays_bit_data_doubled();
-        Self { dialects, lineage, context: Arc::new((context, OnceLock::new())), explains: false }
+        Self {
+            dialects,
+            lineage,
+            server: None,
+            context: Arc::new((context, OnceLock::new())),
+            possible: Arc::default(),
+            explains: false,
+        }
     }
 
     /// Whether answers list their `steps`.
     #[must_use]
     pub fn explaining(self, explains: bool) -> Self {
         Self { explains, ..self }
+    }
+
+    /// For a connection to a server of this dialect, whichever gives the types and the syntax.
+    #[must_use]
+    pub fn on(self, server: &Lineage) -> Self {
+        Self { server: Some(Arc::new(server.server.under(&self.lineage.server))), ..self }
+    }
+
+    pub fn server(&self) -> &ServerProfile {
+        self.server.as_deref().unwrap_or(&self.lineage.server)
     }
 
     pub fn id(&self) -> &str {
@@ -85,6 +108,10 @@ impl Mapper {
 
     pub fn context(&self) -> &Context {
         &self.context.0
+    }
+
+    pub(crate) fn possible(&self) -> MutexGuard<'_, HashMap<String, bool>> {
+        self.possible.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn steps(&self) -> Steps {

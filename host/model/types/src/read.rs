@@ -1,8 +1,8 @@
 //! Reading a column: rule plugins, the dialect, its ancestors, value types, the standard mapping, text.
 
 use typehop_environment::variables::HOP_DB_DDL_COMPATIBLE;
-use typehop_findings::{Error, Result};
-use typehop_plugin::{Column, Domain, Kind, Origin, ReadRule, Size, Special, Type, Unit, ValueMeta};
+use typehop_findings::{Error, Result, is_slip};
+use typehop_plugin::{Column, Domain, Kind, Origin, ReadRule, Size, Special, Type, Unit, ValueMeta, ValueType};
 
 use crate::declared::column_for;
 use crate::mapper::{SUPPORTS_TIMESTAMP, Steps};
@@ -59,12 +59,13 @@ impl Mapper {
         }
     }
 
-    /// Reads a type that a person wrote, and refuses one that the database would.
+    /// Reads a type that a person wrote, and refuses one that the database would. A type that no table lists is text,
+    /// unless it looks like a slip for one that is listed.
     pub fn read_typed(&self, column_type: &str) -> Result<Reading> {
         let natives = &self.lineage().natives;
         let found = natives.find(column_type)?;
-        if let Some(flaw) = found.as_ref().filter(|found| !found.sizes.is_empty()).and_then(|found| found.flaw.as_ref())
-        {
+        let has_sizes = |found: &&ListedType<'_>| !found.sizes.is_empty() || found.row.native.sized_by.is_some();
+        if let Some(flaw) = found.as_ref().filter(has_sizes).and_then(|found| found.flaw.as_ref()) {
             return Err(Error::usage(format!("`{column_type}` is no type of {}: {flaw}", self.id())));
         }
         let reading = self.read_named(None, "", &Declared::new(column_type), found)?;
@@ -77,6 +78,7 @@ impl Mapper {
             Some((first, [_, ..])) if natives.names().any(|name| name == first) => {
                 error.hint("if it ends in a column's options, such as a default or a key, leave those out")
             }
+            Some(_) if !is_slip(&spelling.name(), natives.names()) => return Ok(reading),
             _ => error,
         };
         Err(error
@@ -100,7 +102,7 @@ impl Mapper {
             .or_else(|| standard::domain_of(&column));
         steps.note(|| match (&found, &domain) {
             (Some(found), Some(domain)) => {
-                format!("{}: {} (JDBC {}) holds {}", found.row.plugin, found.text, column.jdbc, Description(domain))
+                format!("{}: {} (JDBC {}) holds {}", found.row.plugin.id, found.text, column.jdbc, Description(domain))
             }
             _ => format!("{} lists no type {}", self.id(), column.native_name),
         });
@@ -169,12 +171,16 @@ impl Mapper {
                     || declared.claims.iter().any(by_name)
             });
             claim = takers.next().map(|(plugin, declared)| Claim {
-                value: ValueMeta::new(declared.name.clone()),
+                value: ValueMeta::sized(
+                    declared.name.clone(),
+                    size_of_unlisted(column, row, declared),
+                    ValueMeta::UNSET,
+                ),
                 rule: RuleName { plugin: plugin.id.to_string(), name: format!("value type {}", declared.name) },
                 by_rule_plugin: false,
             });
         }
-        match (&claim, standard, &value_types.fault) {
+        match (&mut claim, standard, &value_types.fault) {
             (None, Some(value), _) => {
                 let rule = RuleName::host(format!("standard mapping of JDBC {}", column.jdbc));
                 return Ok(Some(Claim { value, rule, by_rule_plugin: false }));
@@ -187,7 +193,14 @@ impl Mapper {
                     // Nothing is known of it, so nothing that its kind may hold is ruled out.
                     let bare = bare_domain(&claim.value, declared);
                     let specials = bare.kind.usual_specials();
-                    *domain = Some(bare.holding(specials));
+                    let is_own = |listed: &Domain| bare.kind == Kind::Custom && listed.name == bare.name;
+                    match domain.as_ref().filter(|listed| is_own(listed)) {
+                        Some(listed) if claim.value.length == ValueMeta::UNSET => {
+                            claim.value.length = length_of(listed)
+                        }
+                        Some(_) => {}
+                        None => *domain = Some(bare.holding(specials)),
+                    }
                 }
             }
             _ => {}
@@ -218,7 +231,9 @@ impl Mapper {
                 let rule = rule.source(&layer.plugin);
                 return Ok(Some(Claim { value, rule, by_rule_plugin: layer.is_rule_plugin() }));
             }
-            steps.note(|| layer.silence("read", layer.read().len()));
+            if layer.storage().is_none() {
+                steps.note(|| layer.silence("read", layer.read().len()));
+            }
         }
         Ok(None)
     }
@@ -262,6 +277,17 @@ impl Mapper {
         }
         Some(value)
     }
+}
+
+fn length_of(domain: &Domain) -> i32 {
+    domain.length.and_then(|length| length.try_into().ok()).unwrap_or(ValueMeta::UNSET)
+}
+
+/// The length of a column that a value type claims by its name alone, if the type's values have one.
+fn size_of_unlisted(column: &Column, row: Option<&NativeRow>, declared: &ValueType) -> i32 {
+    let is_counted = |domain: &Domain| domain.kind == Kind::Custom && (domain.fixed || domain.length.is_some());
+    let is_spelled = row.is_none() && column.column_type.contains('(') && column.precision > 0;
+    if is_spelled && declared.domain.as_ref().is_some_and(is_counted) { column.precision } else { ValueMeta::UNSET }
 }
 
 /// What a source column may hold, which can be more than a target column is sure to.

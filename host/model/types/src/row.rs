@@ -4,6 +4,7 @@ use std::f64::consts::LOG10_2;
 use std::sync::Arc;
 
 use typehop_findings::{Error, Result};
+use typehop_loader::LoadedPlugin;
 use typehop_plugin::{Context, Domain, Kind, Native, Size, SizeCase, Special};
 
 use crate::qualifier::Qualifier;
@@ -18,7 +19,7 @@ const GIGABYTE: i64 = 1 << 30;
 pub struct NativeRow {
     pub native: Arc<Native>,
     /// The plugin that declares it.
-    pub plugin: Arc<str>,
+    pub plugin: Arc<LoadedPlugin>,
     pub(crate) key: Arc<str>,
     /// Each name's key, and after how many words its size stands if that is marked.
     pub(crate) names: Arc<[(Arc<str>, Option<usize>)]>,
@@ -28,7 +29,7 @@ pub struct NativeRow {
 }
 
 impl NativeRow {
-    pub(crate) fn new(native: &Native, plugin: &Arc<str>) -> Result<Self> {
+    pub(crate) fn new(native: &Native, plugin: &Arc<LoadedPlugin>) -> Result<Self> {
         let name = |name: &String| {
             let spelling = Spelling::parse(name).map_err(|error| Error::failed(error.message))?;
             let size_at = spelling.brackets.iter().find(|bracket| bracket.is_placeholder);
@@ -130,6 +131,11 @@ impl NativeRow {
             Some(qualifier) => qualifier.narrow(domain, &self.native),
             None => domain,
         }
+    }
+
+    /// What its plugin says that a spelling of it holds, or why that is no type. `None` unless the plugin is to say.
+    pub(crate) fn ask_domain(&self, column_type: &str) -> Result<Option<Result<Domain, String>>> {
+        self.native.sized_by.map(|hook| self.plugin.ask(hook, &column_type, "{}")).transpose()
     }
 
     pub(crate) fn case(&self, sizes: &[i64]) -> Option<&SizeCase> {

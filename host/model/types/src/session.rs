@@ -10,13 +10,14 @@ impl Lineage {
         merged(self.dialects_from_the_root())
     }
 
-    /// The statements that it and its ancestors add to those of these dialects.
-    pub fn setup_beyond(&self, ids: &[&str]) -> Vec<String> {
-        merged(self.dialects_from_the_root().filter(|dialect| !ids.contains(&dialect.id.as_str()))).setup
+    /// A native connector sets its session up by itself, in place of the dialect that introduces its protocol.
+    pub fn native_setup(&self) -> Vec<String> {
+        let introducer = self.dialects_from_the_root().position(|dialect| dialect.server.protocol.is_some());
+        merged(self.dialects_from_the_root().skip(introducer.map_or(0, |place| place + 1))).setup
     }
 
-    fn dialects_from_the_root(&self) -> impl Iterator<Item = &Dialect> {
-        self.layers.iter().rev().filter_map(|layer| Some(layer.ancestor.as_ref()?.dialect()))
+    pub(crate) fn dialects_from_the_root(&self) -> impl DoubleEndedIterator<Item = &Dialect> {
+        self.layers.iter().rev().filter_map(|layer| Some(layer.ancestor()?.dialect()))
     }
 }
 

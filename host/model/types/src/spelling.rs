@@ -59,6 +59,8 @@ impl<'a> Spelling<'a> {
                 // What came before was a schema.
                 '.' => _ = spelling.words.pop(),
                 _ if token.eq_ignore_ascii_case("ARRAY") && !before.is_empty() => spelling.element = Some(before),
+                // As in `POINT REF_SYSTEM_ID=4326`.
+                '=' if spelling.words.len() > 1 => {}
                 _ if is_word(first) => spelling.words.push(token.to_uppercase()),
                 _ => return Err(format!("`{first}` has no place in it")),
             }

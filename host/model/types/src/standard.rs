@@ -3,7 +3,7 @@
 use typehop_plugin::{Column, Domain, Jdbc, Kind, Size, Type, Unit, ValueMeta, Zone};
 
 use crate::sizes::{digits_of, is_unsized};
-use crate::text_domain;
+use crate::{Dialects, text_domain};
 
 /// The digits that a double, and a 64-bit integer, always keep.
 pub(crate) const DOUBLE_DIGITS: i32 = 15;
@@ -18,6 +18,17 @@ pub fn value_of(domain: &Domain) -> ValueMeta {
     let mut value = triple_of(domain);
     value.facets = Some(domain.clone());
     value
+}
+
+impl Dialects {
+    /// As [`value_of`], but a custom domain has its own value type.
+    pub fn value_of(&self, domain: &Domain) -> ValueMeta {
+        let Some(declared) = self.value_types().of(domain) else { return value_of(domain) };
+        let length = domain.length.and_then(|length| length.try_into().ok()).unwrap_or(ValueMeta::UNSET);
+        let mut value = ValueMeta::sized(declared.name.clone(), length, ValueMeta::UNSET);
+        value.facets = Some(domain.clone());
+        value
+    }
 }
 
 pub(crate) fn triple_of(domain: &Domain) -> ValueMeta {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use typehop_findings::{Error, Result};
+use typehop_loader::LoadedPlugin;
 use typehop_plugin::{Domain, Kind, Native, Size};
 
 use crate::NativeRow;
@@ -49,7 +50,7 @@ impl<'a> ListedType<'a> {
 
 impl NativeTable {
     /// Lays a child's types, or a rule plugin's, over those so far.
-    pub(crate) fn extend(&mut self, plugin: &Arc<str>, natives: &[Native], without: &[String]) -> Result<()> {
+    pub(crate) fn extend(&mut self, plugin: &Arc<LoadedPlugin>, natives: &[Native], without: &[String]) -> Result<()> {
         for name in without {
             let key = Spelling::parse(name).ok().map(|spelling| spelling.key());
             let is_named = |row: &mut NativeRow| name == "*" || key.as_ref().is_some_and(|key| row.has_key(key));
@@ -96,6 +97,16 @@ impl NativeTable {
         self.find_within(text, DEEPEST_ELEMENT)
     }
 
+    /// The row of a type, or of its elements if it is an array.
+    pub(crate) fn innermost_row(&self, text: &str) -> Option<&NativeRow> {
+        let mut spelling = Spelling::parse(text).ok()?;
+        for _ in 0..DEEPEST_ELEMENT {
+            let Some(element) = spelling.element else { break };
+            spelling = Spelling::parse(element).ok()?;
+        }
+        self.row_for(&spelling).map(|(row, ..)| row)
+    }
+
     fn find_within(&self, text: &str, depth: usize) -> Result<Option<ListedType<'_>>> {
         let spelling = Spelling::parse(text)?;
         let Some(depth) = depth.checked_sub(1) else {
@@ -125,6 +136,16 @@ impl NativeTable {
         let bracket = spelling.brackets.iter().find(is_size);
         let sizes = row.sizes(bracket.map_or(&[], |bracket| &bracket.numbers));
         let mut domain = row.domain(&sizes);
+        if let Some(answer) = row.ask_domain(text.trim())? {
+            let flaw = answer.as_ref().err().cloned();
+            return Ok(Some(ListedType {
+                row,
+                domain: answer.unwrap_or(domain),
+                sizes,
+                text: text.trim().into(),
+                flaw,
+            }));
+        }
         match (row.native.size, bracket) {
             (Size::Labels, Some(bracket)) => domain.labels = bracket.labels(self.backslash_escapes),
             (Size::Element, Some(bracket)) => domain.element = Some(Box::new(inner(bracket.text)?.0)),

@@ -56,8 +56,9 @@ pub fn text_domain(domain: &Domain) -> Domain {
         _ => {
             let text = Domain::text().without([Special::Nul]);
             let text = match domain.length {
-                Some(length) => text.length(length).unit(domain.unit),
-                None => text.length(LARGE_OBJECT).unit(Unit::Bytes),
+                // A custom value's length counts no characters.
+                Some(length) if domain.kind != Kind::Custom => text.length(length).unit(domain.unit),
+                _ => text.length(LARGE_OBJECT).unit(Unit::Bytes),
             };
             let is_json = matches!(domain.kind, Kind::Json | Kind::Array | Kind::Nested);
             return if is_json { text.without([Special::Empty, Special::TrailingSpace]) } else { text };

@@ -36,6 +36,12 @@ pub(crate) fn bare_domain(value: &ValueMeta, declared: Option<&ValueType>) -> Do
         () => match declared.and_then(|declared| declared.domain.clone()) {
             Some(json) if json.kind == Kind::Json => only(with_length(json, *length), &[]),
             Some(inet) if inet.kind == Kind::Inet => only(inet, &[Special::Ipv4, Special::Ipv6]),
+            Some(counted) if counted.kind == Kind::Custom && (counted.fixed || counted.length.is_some()) => {
+                match u64::try_from(*length) {
+                    Ok(elements @ 1..) => counted.length(elements),
+                    _ => counted,
+                }
+            }
             Some(domain) => domain,
             None => Domain::custom(value_type.name()),
         },
@@ -58,6 +64,7 @@ pub(crate) fn wanted_domain(value: &ValueMeta, facets: &Domain, declared: Option
     let is = |core: Type| value.value_type == core;
     let is_number = matches!(facets.kind, Kind::Integer | Kind::Decimal | Kind::Float);
     let is_temporal = matches!(facets.kind, Kind::Date | Kind::Time | Kind::Timestamp);
+    let is_own = |domain: &Domain| domain.kind == Kind::Custom && domain.name == facets.name;
     let wanted = match () {
         () if value.value_type == natural.value_type && same_size => return Some(facets.clone()),
         () if is(Type::STRING) => {
@@ -77,7 +84,7 @@ pub(crate) fn wanted_domain(value: &ValueMeta, facets: &Domain, declared: Option
         }
         () if (is(Type::TIMESTAMP) || is(Type::DATE)) && is_temporal && !value.is_date_only() => facets.clone(),
         () if is(Type::BINARY) && facets.kind == Kind::Binary && value.length < 0 => facets.clone(),
-        () if declared.is_some_and(|declared| declared.domain.is_none()) => facets.clone(),
+        () if declared.is_some_and(|declared| declared.domain.as_ref().is_none_or(is_own)) => facets.clone(),
         () => bare_domain(value, declared),
     };
     (Shortfall::of(facets, &wanted).worst() != Some(GapSeverity::Hopeless)).then_some(wanted)

@@ -146,14 +146,19 @@ pub(crate) fn split_digits(text: &str) -> (&str, &str) {
 }
 
 /// The float whose shortest form is this number, if there is one.
-fn exact_float<F: ryu::Float + std::str::FromStr + Into<f64>>(text: &str, sure_digits: i64) -> Option<F> {
+fn exact_float<F: ryu::Float + std::fmt::LowerExp + std::str::FromStr + Into<f64>>(
+    text: &str,
+    sure_digits: i64,
+) -> Option<F> {
     /// Within these exponents even a single is normal, so it keeps all its sure digits.
     const NORMAL: std::ops::Range<i64> = -30..30;
     let number = Number::parse(text)?;
     let float: F = text.parse().ok()?;
     let sure = number.significant() <= sure_digits && NORMAL.contains(&number.point);
     let is_same = |shortest: &str| shortest == text || Number::parse(shortest) == Some(number);
-    (sure || float.into().is_finite() && is_same(ryu::Buffer::new().format_finite(float))).then_some(float)
+    // A float halfway between two shortest forms has both, and programs differ in which they print.
+    let is_shortest = || is_same(ryu::Buffer::new().format_finite(float)) || is_same(&format!("{float:e}"));
+    (sure || float.into().is_finite() && is_shortest()).then_some(float)
 }
 
 pub(crate) fn exact_double(text: &str) -> Option<f64> {

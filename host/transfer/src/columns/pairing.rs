@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use typehop_connector::{Catalog, Field};
 use typehop_findings::Result;
 use typehop_schema::{Column, Sql, Table};
-use typehop_types::{Declared, Mapper, fit};
+use typehop_types::{Declared, Mapper};
 
 use super::pair::{ColumnPair, bound_field};
 use super::text_files::{TargetTypes, source_for, target_for, with_claim_checked};
@@ -64,7 +64,7 @@ impl Pairing {
             let source = source.map_err(|error| error.in_table(&source_table.table.name))?;
             to.mapper().narrow_to_sure(&mut target.reading, Some(&source.reading));
             let fit = match target.reading.known {
-                true => fit(&source.reading.domain, &target.reading.domain),
+                true => to.mapper().dialects().fit(&source.reading.domain, &target.reading.domain),
                 false => to.mapper().judge(&source.reading.value, &target.reading.column_type)?.fit,
             };
             pairs.push(ColumnPair {

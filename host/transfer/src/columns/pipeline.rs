@@ -25,8 +25,10 @@ impl ColumnPipeline {
         let conversion = Conversion::new(&decoder.domain, target)
             .exact(level == Level::Exact && decoder.steps.is_empty())
             .mixing_types(pair.as_text || text_is_welcome);
-        let before_write =
-            pair.target.bound.before_write.as_ref().map(|convert| PluginStep::new(convert, target, target));
+        let before_write = pair.target.bound.before_write.as_ref().map(|convert| {
+            let step = PluginStep::new(convert, target, target);
+            PluginStep { gives_bytes: step.gives_bytes || pair.target.is_written_as_bytes(), ..step }
+        });
         Self { decoder, conversion, before_write, target: pair.target.clone() }
     }
 
@@ -74,22 +76,49 @@ impl Decoder {
             .then(field.bound.after_read.as_ref(), domain)
     }
 
-    /// A value type's own text form is the way into, and out of, any other type.
+    /// A value type's casts, or else its own text form, are the way into and out of any other type.
     pub fn towards(source: &Field, target: &Field) -> Self {
         let mut decoder = Self::new(source).holding_to_its_type(source, &target.reading.domain);
         if let Notation::Settled(respell) = source.reading.typing.notation(target.reading.domain.kind) {
             decoder.respell = Some(respell);
         }
-        if source.reading.value.value_type == target.reading.value.value_type {
+        if source.reading.value.value_type != target.reading.value.value_type {
+            decoder = decoder.out_of_its_type(source, &target.reading.domain).into_the_type_of(target, source);
+        }
+        let dialect = |field: &Field| field.reading.value.origin.as_ref().map(|origin| origin.dialect.clone());
+        if source.reading.domain == target.reading.domain && dialect(source) == dialect(target) {
             return decoder;
         }
-        if target.reading.domain.kind != Kind::Binary {
-            decoder = decoder.then(source.bound.to_text.as_ref(), Domain::text());
+        decoder.then(target.bound.check.as_ref(), target.reading.domain.clone())
+    }
+
+    /// From a value type's text form to the values of one of its columns.
+    pub fn of_text_for(target: &Field) -> Self {
+        let domain = &target.reading.domain;
+        Self { claim: None, respell: None, steps: Vec::new(), domain: domain.clone() }
+            .then(target.bound.from_text.as_ref(), domain.clone())
+            .then(target.bound.check.as_ref(), domain.clone())
+    }
+
+    fn out_of_its_type(self, source: &Field, target: &Domain) -> Self {
+        match source.bound.cast(target.kind) {
+            Some(cast) => {
+                let decoder = self.then(cast.outward.as_ref(), cast.domain.clone());
+                Self { domain: cast.domain.clone(), ..decoder }
+            }
+            None if target.kind == Kind::Binary => self,
+            None => self.then(source.bound.to_text.as_ref(), Domain::text()),
         }
-        if source.reading.domain.kind != Kind::Binary {
-            decoder = decoder.then(target.bound.from_text.as_ref(), target.reading.domain.clone());
-        }
-        decoder
+    }
+
+    fn into_the_type_of(self, target: &Field, source: &Field) -> Self {
+        let kind = source.reading.domain.kind;
+        let convert = match target.bound.cast(kind) {
+            Some(cast) => cast.inward.as_ref(),
+            None if kind == Kind::Binary => None,
+            None => target.bound.from_text.as_ref(),
+        };
+        self.then(convert, target.reading.domain.clone())
     }
 
     /// A text file may have anything in a column whose type was named, or taken from its first value. Some targets

@@ -1,6 +1,7 @@
 //! Decides what a copy will do, table by table, without changing anything.
 
 mod created;
+mod extensions;
 mod order;
 mod untyped;
 
@@ -50,7 +51,7 @@ impl Plan {
     }
 
     pub(crate) fn units(&self) -> Vec<Unit> {
-        order::units(&self.jobs, &self.migrating_jobs())
+        order::units(&self.sql, &self.jobs, &self.migrating_jobs())
     }
 
     pub(crate) fn undo(&self, job: usize) -> Undo {
@@ -94,6 +95,7 @@ pub fn plan(
     let writes_whole = target.sink()?.publishing() == Publishing::WholeTable;
     let needs_staging = !writes_whole && !sql.syntax().get_transactional_ddl();
     let pairing = Pairing::new(source, target);
+    extensions::ask(&pairing.from, &source_tables, target)?;
     let mut targets = Targets::new(target);
     let names = targets.name_all(&source_tables, options.mode != Mode::Create);
     targets.refuse_clashes(source, &source_tables, &names)?;
@@ -155,6 +157,7 @@ pub fn plan(
     }
     let new_schemas = targets.empty_schemas(&names);
     jobs.extend(created::jobs(source, &mut targets, missing, options.on_misfit, interrupt)?);
+    jobs.iter_mut().for_each(|job| extensions::tell(sql.mapper(), job));
     Ok(Plan {
         jobs: order::parents_first(jobs),
         on_misfit: options.on_misfit,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use typehop_schema::Sql;
+
 use crate::job::{Action, Job};
 use crate::references::Directory;
 
@@ -69,19 +71,22 @@ fn circles(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
 
 /// Jobs that need each other are one unit: tables whose keys form a circle, a parent and a child whose rows are both
 /// replaced, and the tables that one transaction alters. Every other table is a unit of its own.
-pub(super) fn units(jobs: &[Job], migrating: &[usize]) -> Vec<Unit> {
+pub(super) fn units(sql: &Sql, jobs: &[Job], migrating: &[usize]) -> Vec<Unit> {
     let parents = parents(jobs);
     let mut needs = parents.clone();
-    // Two transactions cannot both make one enum type.
-    let mut enum_makers = HashMap::new();
+    // Two transactions cannot both make one type.
+    let mut type_makers = HashMap::new();
     for (position, job) in jobs.iter().enumerate() {
         for &parent in &parents[position] {
             if matches!((&job.action, &jobs[parent].action), (Action::Replace, Action::Replace)) {
                 needs[parent].push(position);
             }
         }
-        let enums = job.target.columns.iter().filter_map(|column| column.enum_type.as_ref());
-        needs[position].extend(enums.map(|name| *enum_makers.entry(name).or_insert(position)));
+        let types = job.target.columns.iter().filter_map(|column| match &column.enum_type {
+            Some(name) => Some(name.to_string()),
+            None => sql.mapper().prerequisite(&column.declared.column_type).map(String::from),
+        });
+        needs[position].extend(types.map(|name| *type_makers.entry(name).or_insert(position)));
     }
     for (one, next) in migrating.iter().zip(migrating.iter().cycle().skip(1)) {
         needs[*one].push(*next);

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
-use super::server::{Recipe, Server, run_client};
+use super::server::{Recipe, Server, run_client, unpacked};
 use super::{Database, Rows, sorted};
 use crate::OtherSession;
 
@@ -10,6 +10,24 @@ const QUICK: &str = "--innodb-log-file-size=32M --innodb-buffer-pool-size=64M --
                      --innodb-flush-log-at-trx-commit=0 --innodb-flush-method=nosync --debug-no-sync";
 
 static SERVER: LazyLock<Arc<Server>> = LazyLock::new(|| start(&[]));
+
+static NEWEST: LazyLock<Arc<Server>> = LazyLock::new(|| {
+    let recipe = |folder: &Path, port| {
+        let folder = folder.display();
+        let options = format!(
+            "--no-defaults --datadir={folder}/data --tmpdir={folder} {QUICK} --port={port} --bind-address=127.0.0.1 \
+             --socket={folder}/socket --skip-name-resolve --skip-grant-tables"
+        );
+        let program = unpacked("debian/mariadbd").display().to_string();
+        let tables = unpacked("debian/usr/share/mariadb/mariadb_system_tables.sql").display().to_string();
+        let setup = format!(
+            "mkdir data && (echo 'CREATE DATABASE mysql;'; echo 'USE mysql;'; cat {tables}) | {program} {options} --bootstrap"
+        );
+        let command = [program].into_iter().chain(options.split(' ').map(str::to_owned)).collect();
+        Recipe { setup, command, stop_signal: "KILL" }
+    };
+    Arc::new(Server::start(recipe, |server| client(server, "mysql", "SELECT 1").is_ok()))
+});
 
 fn start(options: &[&str]) -> Arc<Server> {
     let recipe = |folder: &Path, port| {
@@ -38,8 +56,12 @@ fn command(server: &Server, database: &str) -> Command {
 }
 
 fn client(server: &Server, database: &str, script: &str) -> Result<Rows, String> {
-    let output = run_client(&mut command(server, database), script)?;
-    Ok(output.split_terminator('\n').map(|row| row.split('\t').map(unescape).collect()).collect())
+    run_client(&mut command(server, database), script).map(|output| batch_rows(&output))
+}
+
+/// What the client prints in batch mode.
+pub(super) fn batch_rows(output: &str) -> Rows {
+    output.split_terminator('\n').map(|row| row.split('\t').map(unescape).collect()).collect()
 }
 
 fn unescape(value: &str) -> String {
@@ -69,6 +91,11 @@ impl Mariadb {
     /// On a server of its own, started with these options. That takes seconds.
     pub fn with_options(options: &[&str]) -> Self {
         Self::on(start(options))
+    }
+
+    /// On a shared MariaDB 11.8, which has vectors, and asks no password.
+    pub fn newest() -> Self {
+        Self::on(NEWEST.clone())
     }
 
     fn on(server: Arc<Server>) -> Self {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use super::server::{Recipe, Server, run_client};
+use super::server::{Recipe, Server, run_client, unpacked};
 use super::{Database, Rows, sorted};
 use crate::OtherSession;
 
@@ -14,8 +14,8 @@ hostssl all certified 127.0.0.1/32 cert
 host all all 127.0.0.1/32 scram-sha-256
 ";
 
-static SERVER: LazyLock<Server> =
-    LazyLock::new(|| Server::start(recipe, |server| psql(server, "postgres", "SELECT 1").is_ok()));
+static SERVER: LazyLock<Server> = LazyLock::new(|| start(&PROGRAMS));
+static NEWEST: LazyLock<Server> = LazyLock::new(|| start(&unpacked("conda/bin")));
 
 /// Debian keeps the programs off the `PATH`, in a folder for each version.
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -23,9 +23,13 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     versions.map(|version| version.unwrap().path().join("bin")).max().unwrap_or_default()
 });
 
-fn recipe(folder: &Path, port: u16) -> Recipe {
+fn start(programs: &Path) -> Server {
+    Server::start(|folder, port| recipe(programs, folder, port), |server| psql(server, "postgres", "SELECT 1").is_ok())
+}
+
+fn recipe(programs: &Path, folder: &Path, port: u16) -> Recipe {
     fs::write(folder.join("access.conf"), ACCESS).unwrap();
-    let program = |name| PROGRAMS.join(name).display().to_string();
+    let program = |name| programs.join(name).display().to_string();
     let folder = folder.display();
     let settings = format!(
         "port={port} listen_addresses=127.0.0.1 unix_socket_directories= hba_file={folder}/access.conf timezone=UTC \
@@ -54,6 +58,7 @@ pub(super) fn psql(server: &Server, database: &str, script: &str) -> Result<Rows
 
 /// An empty database of the superuser `test`, on a server that the whole test binary shares.
 pub struct Postgresql {
+    server: &'static Server,
     name: String,
     url: String,
 }
@@ -66,21 +71,26 @@ impl Default for Postgresql {
 
 impl Postgresql {
     pub fn new() -> Self {
-        Self::created_with("")
+        Self::created_with(&SERVER, "")
+    }
+
+    /// On PostgreSQL 18, which has pgvector and not PostGIS.
+    pub fn newest() -> Self {
+        Self::created_with(&NEWEST, "")
     }
 
     pub fn in_encoding(encoding: &str) -> Self {
-        Self::created_with(&format!("ENCODING '{encoding}' LOCALE 'C'"))
+        Self::created_with(&SERVER, &format!("ENCODING '{encoding}' LOCALE 'C'"))
     }
 
-    fn created_with(options: &str) -> Self {
-        let name = SERVER.new_database_name();
-        psql(&SERVER, "postgres", &format!("CREATE DATABASE {name} TEMPLATE template0 {options}")).unwrap();
-        Self { url: format!("postgresql://test@127.0.0.1:{}/{name}", SERVER.port), name }
+    fn created_with(server: &'static Server, options: &str) -> Self {
+        let name = server.new_database_name();
+        psql(server, "postgres", &format!("CREATE DATABASE {name} TEMPLATE template0 {options}")).unwrap();
+        Self { url: format!("postgresql://test@127.0.0.1:{}/{name}", server.port), server, name }
     }
 
     pub fn session(&self) -> OtherSession {
-        OtherSession::start(&mut client(&SERVER, &self.name))
+        OtherSession::start(&mut client(self.server, &self.name))
     }
 
     pub fn name(&self) -> &str {
@@ -88,12 +98,12 @@ impl Postgresql {
     }
 
     pub fn port(&self) -> u16 {
-        SERVER.port
+        self.server.port
     }
 
     /// `authority.pem`, which signed the server's certificate for `localhost`; `client.pem`; or `client.key`.
     pub fn certificate(&self, file: &str) -> String {
-        SERVER.folder.join(file).display().to_string()
+        self.server.folder.join(file).display().to_string()
     }
 }
 
@@ -103,7 +113,7 @@ impl Database for Postgresql {
     }
 
     fn try_sql(&self, script: &str) -> Result<Rows, String> {
-        psql(&SERVER, &self.name, script)
+        psql(self.server, &self.name, script)
     }
 
     fn tables(&self) -> Vec<String> {

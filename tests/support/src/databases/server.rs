@@ -103,6 +103,14 @@ fn write_certificates(folder: &Path) {
     }
 }
 
+/// A program of the servers that are newer than the system's, such as `conda/bin/mysqld`.
+pub fn unpacked(program: &str) -> PathBuf {
+    let user = TempDir::new().unwrap().path().metadata().unwrap().uid();
+    let path = PathBuf::from(format!("/var/tmp/typehop-servers-{user}/{program}"));
+    assert!(path.exists(), "{} is missing: run scripts/install-servers", path.display());
+    path
+}
+
 /// Feeds a script to a command-line client, and gives what it printed.
 pub fn run_client(client: &mut Command, script: &str) -> Result<String, String> {
     let started = client.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

@@ -2,7 +2,7 @@
 
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Key, Special};
-use typehop_types::{Mapper, Written, fit, holds, value_of};
+use typehop_types::{Mapper, Written, fit, holds};
 
 /// What a declaration means, even where the database does not enforce it.
 pub(super) fn declared(domain: &Domain) -> Domain {
@@ -15,7 +15,7 @@ pub(super) fn suffices(source: &Domain, target: &Domain) -> bool {
 }
 
 pub(super) fn write(to: &Mapper, domain: &Domain, key: Option<Key>) -> Result<Written> {
-    let mut value = value_of(domain);
+    let mut value = to.dialects().value_of(domain);
     value.key = key;
     to.write(&value)
 }

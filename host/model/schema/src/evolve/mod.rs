@@ -113,11 +113,17 @@ impl ColumnChange {
             Alteration::Add => {
                 let add = sql.add_column(table, &self.column);
                 match &self.added {
-                    Some(column) if !add.is_empty() => sql.create_enum(column).into_iter().chain(add).collect(),
+                    Some(column) if !add.is_empty() => sql.create_type(column).into_iter().chain(add).collect(),
                     _ => add,
                 }
             }
-            Alteration::Retype { method: RetypeMethod::Direct, .. } => sql.modify_column(table, &self.column),
+            Alteration::Retype { method: RetypeMethod::Direct, .. } => {
+                let modify = sql.modify_column(table, &self.column);
+                match sql.mapper().prerequisite(&self.column_type) {
+                    Some(first) if !modify.is_empty() => [vec![first.to_owned()], modify].concat(),
+                    _ => modify,
+                }
+            }
             Alteration::Retype { method: RetypeMethod::Via(between), .. } => {
                 let between = ColumnSql { column_type: between.clone(), ..self.column.clone() };
                 [sql.modify_column(table, &between), sql.modify_column(table, &self.column)].concat()

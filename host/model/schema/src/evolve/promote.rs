@@ -12,6 +12,8 @@ use crate::{Column, ColumnOptions, ColumnPlan, Sql, fill};
 /// Room for a database's own text of a value, which may be longer than ours. Some casts cut in silence.
 const ROOM_FOR_ANY_SPELLING: u64 = 100;
 
+const UNFAITHFUL_CAST: &str = "the database's cast would not keep the values";
+
 pub(super) enum Retyping {
     /// It has the type that a new table would.
     Same,
@@ -157,7 +159,9 @@ pub(super) fn retyping(
         }
     };
     let new_domain = new.domain.as_ref().map_or(needed, declared);
-    if let Some(why) = obstacle(sql, live, &old, &new_domain) {
+    // The database would cast the bytes that it stores, and not the value that a plugin makes of them.
+    let is_encoded = old.kind == Kind::Custom && new_domain.kind != old.kind && to.bind(reading)?.after_read.is_some();
+    if let Some(why) = if is_encoded { Some(UNFAITHFUL_CAST) } else { obstacle(sql, live, &old, &new_domain) } {
         return Ok(Retyping::Impossible(format!("{} cannot become {}: {why}", reading.column_type, new.column_type)));
     }
     let collation = match (new_domain.kind, old.kind) {
@@ -267,6 +271,7 @@ fn promoted(
 fn obstacle(sql: &Sql, live: &Column, old: &Domain, new: &Domain) -> Option<&'static str> {
     use Kind::*;
     let casts_faithfully = match (old.kind, new.kind) {
+        (Custom, Custom) => old.name == new.name,
         _ if old.kind == new.kind => true,
         (Integer | Decimal | Float, Integer | Decimal | Float)
         | (Date, Timestamp)
@@ -276,7 +281,7 @@ fn obstacle(sql: &Sql, live: &Column, old: &Domain, new: &Domain) -> Option<&'st
         _ => false,
     };
     if !casts_faithfully {
-        Some("the database's cast would not keep the values")
+        Some(UNFAITHFUL_CAST)
     } else if live.identity.is_some() && !sql.can_count(Some(new)) && sql.syntax().get_stored_definitions().is_empty() {
         Some("it has a counter")
     } else {

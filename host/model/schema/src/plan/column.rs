@@ -32,7 +32,8 @@ impl<'a> ColumnDraft<'a> {
         name: String,
         options: ColumnOptions,
     ) -> Result<Self> {
-        let reading = ends.from.read_column(&source_table.name, &source.name, &source.declared)?;
+        let mut reading = ends.from.read_column(&source_table.name, &source.name, &source.declared)?;
+        reading.value.auto_increment = source.identity.is_some() || reading.serial;
         let written = write(ends.to.mapper(), &reading, &options, None)?;
         let mut column =
             Self { source, name, options, reading, written, collated: UNCOLLATED.into(), enum_type: None, key: None };
@@ -106,6 +107,9 @@ impl<'a> ColumnDraft<'a> {
 
     /// Gives the column a type that was chosen for another reason than its own values.
     pub fn impose(&mut self, ends: &Ends, column_type: &str) -> Result<()> {
+        // A key's counter is not for the columns that refer to it.
+        let plain = native_of(ends.to.mapper(), column_type).and_then(|native| native.serial_of.as_deref());
+        let column_type = plain.unwrap_or(column_type);
         if self.written.column_type != column_type {
             self.written = ends.to.mapper().judge(&self.reading.value, column_type)?;
             self.enum_type = None;
@@ -120,7 +124,8 @@ impl<'a> ColumnDraft<'a> {
 }
 
 fn keyed(mut value: ValueMeta, key: Option<Key>) -> ValueMeta {
-    value.key = key;
+    let is_generated = value.auto_increment && key == Some(Key::Primary);
+    value.key = if is_generated { Some(Key::Technical) } else { key };
     value
 }
 

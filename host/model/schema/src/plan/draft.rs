@@ -4,7 +4,7 @@ use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::{Key, Kind, Special};
 use typehop_types::Declared;
 
-use super::column::{ColumnDraft, UNCOLLATED, is_collection, with_default_keyword};
+use super::column::{ColumnDraft, UNCOLLATED, is_collection, native_of, with_default_keyword};
 use super::link::KeyLink;
 use super::{ColumnPlan, Ends, TablePlan, TableRequest};
 use crate::defaults::carry_default;
@@ -166,6 +166,11 @@ impl<'a> Draft<'a> {
         let is_required = self.primary_key.contains(&position) || identity.is_some() || draft.reading.serial;
         let nullable = !has_not_null(ends) || (!is_required && (draft.source.nullable || draft.options.nullable));
 
+        let brings_its_counter = || {
+            identity.is_some()
+                && native_of(ends.to.mapper(), &draft.written.column_type).is_some_and(|own| own.serial_of.is_some())
+        };
+
         let mut column = Column::new(&draft.name, Declared::new(&draft.written.column_type));
         column.nullable = nullable;
         column.identity = identity;
@@ -188,7 +193,7 @@ impl<'a> Draft<'a> {
                 nullable,
                 takes_no_wrapper: draft.options.ddl.is_some() || is_collection(draft.written.domain.as_ref()),
                 default,
-                identity: identity.map(|identity| identity.next.unwrap_or(1)),
+                identity: if brings_its_counter() { None } else { identity.map(|identity| identity.next.unwrap_or(1)) },
             },
         });
     }

@@ -56,7 +56,7 @@ impl TablePlan {
         let columns = self.body(under, comment);
         let key = sql.names(&self.table.primary_key);
         let mut all: Vec<String> = Vec::new();
-        for statement in self.table.columns.iter().flat_map(|column| sql.create_enum(column)) {
+        for statement in self.table.columns.iter().flat_map(|column| sql.create_type(column)) {
             if !all.contains(&statement) {
                 all.push(statement);
             }
@@ -112,13 +112,15 @@ impl TablePlan {
         let present = nullable.map(|column| format!("{} IS NOT NULL", sql.name(&column.name))).collect::<Vec<_>>();
         let for_nulls = if present.is_empty() { "" } else { syntax.get_add_nullable_unique() };
         let constraint = if index.unique { or_else(for_nulls, syntax.get_add_unique()) } else { "" };
-        let values: [(&str, &str); 4] = [
+        let values: [(&str, &str); 3] = [
             ("name", &sql.name(index.name.as_deref().unwrap_or_default())),
             ("columns", &sql.names(&index.columns)),
             ("unique", if index.unique { "UNIQUE " } else { "" }),
-            ("present", &present.join(" AND ")),
         ];
-        sql.about_table(or_else(constraint, syntax.get_create_index()), under, &values)
+        if constraint.is_empty() {
+            return sql.about_table(syntax.get_create_index(), under, &values);
+        }
+        sql.about_table(constraint, under, &[&values[..], &[("present", &present.join(" AND "))]].concat())
     }
 }
 
@@ -137,9 +139,11 @@ impl ColumnPlan {
 }
 
 impl Sql {
-    /// What makes the column's enum type unless it exists. Nothing for any other column.
-    pub fn create_enum(&self, column: &Column) -> Vec<String> {
-        let (Some(name), Some(domain)) = (&column.enum_type, &column.declared.domain) else { return Vec::new() };
+    /// What makes the column's type unless it exists: an enum, or a type that has a prerequisite.
+    pub fn create_type(&self, column: &Column) -> Vec<String> {
+        let (Some(name), Some(domain)) = (&column.enum_type, &column.declared.domain) else {
+            return self.mapper().prerequisite(&column.declared.column_type).into_iter().map(String::from).collect();
+        };
         let labels = domain
             .element
             .as_deref()

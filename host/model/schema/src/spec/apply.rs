@@ -2,7 +2,7 @@
 
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::{Domain, Kind, Special};
-use typehop_types::{Declared, Description, Mapper, Reading, fit, text_domain};
+use typehop_types::{Declared, Description, Mapper, Reading, text_domain};
 
 use super::{Fields, Override};
 use crate::{Column, Table, TableRequest};
@@ -110,7 +110,7 @@ fn judge(to: &Mapper, (column, reading): (&str, &Reading), ddl: &str, casts: boo
         {
             false
         }
-        _ => !fit(&source, &target).hopeless,
+        _ => !to.dialects().fit(&source, &target).hopeless,
     };
     if takes {
         return Ok(());

@@ -36,6 +36,8 @@ pub(crate) enum Gap<'a> {
     MostMonths(i64),
     Zone(Zone, Zone),
     Labels,
+    /// A custom domain's limit, and its value.
+    Limit(&'a str, &'a str),
     /// Only values that happen to be of the target's kind.
     Conversion(&'a Domain),
     /// A fixed phrase for the values that do not fit.
@@ -69,6 +71,7 @@ impl Gap<'_> {
             Self::LongestDuration(seconds) => format!("more than {}", length_of_time(seconds)),
             Self::MostMonths(months) => format!("more than {}", years_and_months(months)),
             Self::Labels => "values outside its labels".into(),
+            Self::Limit(name, value) => format!("values with another {name} than {value}"),
             Self::Conversion(target) => format!("values that do not read as {}", noun(target)),
             Self::Values(phrase) => phrase.into(),
             Self::Kind(source) => noun(source).into(),

@@ -14,6 +14,8 @@ pub(crate) use relation::Shortfall;
 use serde::Serialize;
 use typehop_plugin::{Domain, Kind};
 
+use crate::Dialects;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
@@ -79,6 +81,25 @@ pub fn fit(source: &Domain, target: &Domain) -> Fit {
     let rare = worst == GapSeverity::Rare;
     let hopeless = worst == GapSeverity::Hopeless;
     Fit { level: Level::Checked, reason: Some(clauses.join("; ")), rare, hopeless }
+}
+
+impl Dialects {
+    /// As [`fit`], with the casts that value types declare.
+    pub fn fit(&self, source: &Domain, target: &Domain) -> Fit {
+        let cast = |custom: &Domain, kind: Kind| {
+            self.value_types().of(custom)?.casts.iter().find(|cast| cast.domain.kind == kind)
+        };
+        if source.kind == target.kind {
+            fit(source, target)
+        } else if let Some(cast) = cast(source, target.kind) {
+            fit(&cast.domain, target)
+        } else if cast(target, source.kind).is_some() {
+            let refused = Gap::Conversion(target).refused().unwrap_or_default();
+            Fit { level: Level::Checked, reason: Some(format!("cannot hold {refused}")), ..Fit::EXACT }
+        } else {
+            fit(source, target)
+        }
+    }
 }
 
 /// Whether every value is stored whole, as itself or as text.

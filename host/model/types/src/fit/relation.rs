@@ -73,7 +73,7 @@ impl<'a> Shortfall<'a> {
                 (None, Some(target)) => self.add(Partial, Gap::Conversion(target)),
                 (_, None) => {}
             },
-            (Custom, Custom) if source.name == target.name => {}
+            (Custom, Custom) if source.name == target.name => self.custom(source, target),
             (Integer | Float | Text | Binary, Any) => self.specials(source, &target.clone().with(TEXT_AND_BINARY)),
             (_, Any) => self.as_text = true,
             (Text | Any | Enum | Json | Custom, _) | (Binary, Uuid) | (Boolean | Integer | Decimal | Float, Json) => {
@@ -83,6 +83,19 @@ impl<'a> Shortfall<'a> {
         }
         if source.has(Special::Anything) && !is_loose(target) && source.kind != Any {
             self.add(Rare, Gap::Special(Special::Anything, source.kind));
+        }
+    }
+
+    fn custom(&mut self, source: &Domain, target: &'a Domain) {
+        for (name, value) in &target.limits {
+            if source.limits.get(name) != Some(value) {
+                self.add(Partial, Gap::Limit(name, value));
+            }
+        }
+        if target.length.is_some() {
+            self.bytes(source, target);
+        } else {
+            self.specials(source, target);
         }
     }
 

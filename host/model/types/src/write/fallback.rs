@@ -1,7 +1,7 @@
 //! A value that the dialect has no type for is written as text.
 
 use typehop_findings::{Error, Result};
-use typehop_plugin::{Kind, ValueMeta, ValueType};
+use typehop_plugin::{Kind, Type, ValueMeta, ValueType};
 
 use super::{SpelledType, WantedValue};
 use crate::mapper::Steps;
@@ -17,12 +17,13 @@ impl Mapper {
         steps: &mut Steps,
     ) -> Result<SpelledType> {
         let mut text = text_domain(&wanted);
-        let own_length =
-            if (1..ValueMeta::LARGE).contains(&value.length) { u64::try_from(value.length).ok() } else { None };
+        let counts_elements = wanted.kind == Kind::Custom && wanted.length.is_some();
+        let is_a_width = (1..ValueMeta::LARGE).contains(&value.length) && !counts_elements;
+        let own_length = if is_a_width { u64::try_from(value.length).ok() } else { None };
         if wanted.kind == Kind::Boolean {
             text = text.length(1).fixed();
-        } else if let Some(declared) = declared
-            && let Some(width) = declared.fallback_width.map(u64::from).or(own_length)
+        } else if !Type::CORE.contains(&value.value_type)
+            && let Some(width) = declared.and_then(|declared| declared.fallback_width).map(u64::from).or(own_length)
         {
             text = text.length(width);
         }

@@ -17,7 +17,7 @@ use crate::rule::admits;
 use crate::spelling::Spelling;
 use crate::standard::triple_of;
 use crate::wanted::{bare_domain, wanted_domain};
-use crate::{Description, Fit, Layer, Level, Mapper, Rule, RuleName, fit};
+use crate::{Description, Fit, Layer, Level, Mapper, Rule, RuleName};
 
 const READ_ONLY: &str = "can be read, but not written";
 
@@ -49,10 +49,13 @@ impl Mapper {
         let declared = self.declaration_of(value);
         let source = self.domain_of(value);
         let wanted_value = self.wanted_value(value, &source, declared, &mut steps);
-        let answer = match self.spell(&wanted_value, declared, &mut steps)? {
+        let mut answer = match self.spell(&wanted_value, declared, &mut steps)? {
             Some(answer) => answer,
             None => self.fall_back(wanted_value, declared, &mut steps)?,
         };
+        if answer.domain.as_ref().is_some_and(|domain| matches!(domain.kind, Kind::Custom | Kind::Array)) {
+            answer.column_type = self.as_installed(answer.column_type);
+        }
         steps.note(|| format!("{}, by {}", answer.column_type, answer.rule));
         Ok(self.judged(value, &source, answer, steps))
     }
@@ -66,13 +69,13 @@ impl Mapper {
         if Type::CORE.contains(&value.value_type) {
             return None;
         }
-        self.dialects().value_types().get(&value.value_type).map(|(_, declared)| declared)
+        self.dialects().declaration(&value.value_type)
     }
 
     fn judged(&self, value: &ValueMeta, source: &Domain, answer: SpelledType, mut steps: Steps) -> Written {
         let SpelledType { column_type, domain, rule } = answer;
         let fit = match &domain {
-            Some(target) => self.as_far_as_known(fit(source, target), value, target),
+            Some(target) => self.as_far_as_known(self.dialects().fit(source, target), value, target),
             None => Fit::unknown(format!("{} lists no such type, so it is written as given", self.id())),
         };
         if let Some(target) = &domain {
@@ -146,9 +149,15 @@ impl Mapper {
 
     fn by_rules(&self, layers: &[Layer], wanted_value: &WantedValue, steps: &mut Steps) -> Result<Option<SpelledType>> {
         for layer in layers {
+            let storage = layer.storage();
+            if storage.is_some_and(|(declared, _)| declared.name != wanted_value.value.value_type) {
+                continue;
+            }
             for rule in layer.write() {
                 let Some(column_type) = self.answer_write(layer, rule, wanted_value)? else { continue };
                 match self.admit(&column_type, &wanted_value.value) {
+                    // A descendant may have none of the types that its ancestor stores the value in.
+                    Ok(None) if storage.is_some() => {}
                     Ok(domain) => {
                         if !rule.or.is_empty() {
                             let others = || others(rule, &wanted_value.value).collect::<Vec<_>>().join(", ");
@@ -173,7 +182,7 @@ impl Mapper {
         let applies = admits(&rule.types, &value.value_type)
             && admits(&rule.kinds, &wanted.kind)
             && !(rule.bare && value.facets.is_some())
-            && comes_from(rule, value)
+            && comes_from(rule, value, self.dialects())
             && self.conditions_hold(&layer.plugin, rule, (value.length, value.precision), value)?;
         if applies && let Some(reason) = &rule.refuse {
             return Err(self.refusal(value, reason));
@@ -197,6 +206,11 @@ impl Mapper {
             && !found.row.is_available(self.context())
         {
             return Err(format!("{} needs server version {version}", found.row.name()));
+        }
+        let innermost =
+            if found.domain.kind == Kind::Array { natives.innermost_row(column_type) } else { Some(found.row) };
+        if let Some(statement) = innermost.and_then(|row| self.impossible(row)) {
+            return Err(format!("this user cannot run `{statement}` on the server"));
         }
         if native.read_only {
             return Err(format!("{} {READ_ONLY}", found.row.name()));
@@ -234,7 +248,7 @@ impl Mapper {
             None if need.is_key && wanted.kind == Kind::Text => self.closest(Need { is_key: false, ..need })?,
             closest => closest?,
         };
-        let rule = RuleName { plugin: candidate.row.plugin.to_string(), name: "the closest native type".into() };
+        let rule = RuleName { plugin: candidate.row.plugin.id.to_string(), name: "the closest native type".into() };
         Some(SpelledType { column_type: candidate.column_type, domain: Some(candidate.domain), rule })
     }
 }
