@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::operator::{ACME, Operator};
 use crate::repository::{Repository, path};
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 fn with_acme_installed() -> Operator {
     let operator = Operator::new();

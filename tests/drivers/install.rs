@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::operator::{ACME, NOTHING, Operator, jars_in};
 use crate::repository::{jar, needs, path};
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 #[test]
 fn a_driver_comes_with_its_dependencies_and_is_listed() {

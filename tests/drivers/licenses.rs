@@ -2,7 +2,7 @@
 
 use crate::operator::{NOTHING, Operator};
 use crate::repository::needs;
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 #[test]
 fn a_restricted_driver_or_a_raw_coordinate_stops_everything_before_any_request() {

@@ -1,6 +1,7 @@
 //! `typehop driver`, against repositories that are folders or loopback servers of these tests.
 
 mod by_hand;
+mod container;
 mod faults;
 mod install;
 mod licenses;
@@ -11,7 +12,6 @@ mod operator;
 mod registry;
 mod repository;
 mod resolution;
-mod server;
 mod settings;
 mod sync;
 mod upgrade;

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::operator::{ACME, NOTHING, Operator};
 use crate::repository::{Repository, path};
-use crate::server::{Reply, Request, Server};
+use typehop_test_support::web::{Reply, Request, Server};
 
 const PASSWORD: &str = "s3cret/&pass";
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use typehop_test_support::{Outcome, Sandbox};
 
 use crate::repository::{Repository, needs};
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 const REGISTRY: &str = r#"
 [[driver]]

@@ -2,7 +2,7 @@
 
 use crate::operator::{ACME, Operator};
 use crate::repository::{jar, path};
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 #[test]
 fn built_in_drivers_have_hops_ids_and_categories() {

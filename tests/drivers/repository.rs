@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{Cursor, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sha1::{Digest, Sha1};
 use zip::ZipWriter;
@@ -10,6 +10,12 @@ use zip::write::SimpleFileOptions;
 
 pub struct Repository {
     pub folder: PathBuf,
+}
+
+impl AsRef<Path> for Repository {
+    fn as_ref(&self) -> &Path {
+        &self.folder
+    }
 }
 
 impl Repository {

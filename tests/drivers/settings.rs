@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::operator::Operator;
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 /// An active profile with these properties, and repositories that are each an id and a URL.
 fn profile(properties: &str, repositories: &[(&str, &str)]) -> String {

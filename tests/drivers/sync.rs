@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use typehop_test_support::repository;
+
 use crate::operator::{ACME, NOTHING, Operator, jars_in};
 use crate::repository::path;
-use crate::server::{Reply, Server};
+use typehop_test_support::web::{Reply, Server};
 
 #[test]
 fn the_container_variables_say_what_to_install() {
@@ -126,4 +128,75 @@ fn an_export_is_all_that_a_machine_with_no_network_needs() {
     assert_eq!(second.jars(), ["acme-jdbc-1.0.jar", "strict-jdbc-5.jar", "util-1.jar"]);
     second.driver("verify").succeeds();
     assert!(second.elsewhere.requests().is_empty());
+}
+
+/// A repository that wants a login, with the settings that give it one under the id `corp`.
+fn private_server(operator: &Operator) -> (Server, &'static str) {
+    let server = Server::http(&operator.repository, |request| match request.header("authorization") {
+        Some(_) => Reply::File,
+        None => Reply::status(401),
+    });
+    (server, "<servers><server><id>corp</id><username>staff</username><password>secret</password></server></servers>")
+}
+
+fn profile_with_corp_at(url: &str) -> String {
+    format!(
+        "<profiles><profile><id>p</id><repositories><repository><id>corp</id><url>{url}</url></repository></repositories>\
+         </profile></profiles><activeProfiles><activeProfile>p</activeProfile></activeProfiles>"
+    )
+}
+
+#[test]
+fn a_lock_file_follows_a_repository_that_the_settings_have_moved() {
+    let mirror_at = |url: &str| {
+        format!("<mirrors><mirror><id>corp</id><mirrorOf>central</mirrorOf><url>{url}</url></mirror></mirrors>")
+    };
+    for settings_at in [mirror_at, profile_with_corp_at] {
+        let (first, second) = (Operator::new(), Operator::new());
+        let ((old, login), (new, _)) = (private_server(&first), private_server(&first));
+        first.set_settings(&format!("{login}{}", settings_at(&old.url)));
+        first.driver("install acme").succeeds();
+        let asked = old.requests().len();
+
+        second.write("pins.lock", first.lock_text());
+        second.set_settings(&format!("{login}{}", settings_at(&new.url)));
+        second.driver("sync --lock pins.lock").succeeds();
+        assert_eq!(second.lock_text(), first.lock_text().replace(&old.url, &new.url));
+        assert_eq!(old.requests().len(), asked);
+        assert!(second.elsewhere.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_login_that_was_named_moves_with_its_id() {
+    let operator = Operator::new();
+    let ((old, login), (new, _)) = (private_server(&operator), private_server(&operator));
+    operator.set_settings(login);
+    operator.install_from(&format!("corp::{}", old.url), "acme").succeeds();
+    assert!(fs::read_to_string(operator.home().join("repositories.toml")).unwrap().contains("format = 1"));
+    let asked = old.requests().len();
+    operator.set_settings(&format!("{login}{}", profile_with_corp_at(&new.url)));
+    operator.write("pins.lock", operator.lock_text());
+    operator.driver("sync --lock pins.lock --target fresh").succeeds();
+    assert_eq!((old.requests().len(), new.count(".jar")), (asked, 2));
+}
+
+#[test]
+fn the_record_of_logins_opens_in_format_1_and_a_newer_one_is_refused() {
+    let (first, second) = (Operator::new(), Operator::new());
+    let (private, login) = private_server(&first);
+    first.set_settings(login);
+    first.install_from(&format!("corp::{}", private.url), "acme").succeeds();
+    second.set_settings(login);
+    second.write("pins.lock", first.lock_text());
+    let origin = first.lock_text().split("origin = \"").nth(1).unwrap().split('"').next().unwrap().to_owned();
+    let sample = fs::read_to_string(repository().join("tests/fixtures/formats/repositories-1.toml")).unwrap();
+    let sample = sample.replace("http://127.0.0.1:1/maven/", &origin);
+    second.write("home/repositories.toml", sample.replace("format = 1", "format = 2"));
+    second.driver("sync --lock pins.lock").exits(1).says(&["repositories.toml", "upgrade typehop"]);
+    for (folder, record) in [("stated", sample.clone()), ("unstated", sample.replace("format = 1", ""))] {
+        second.write("home/repositories.toml", record);
+        _ = fs::remove_dir_all(second.home().join("cache"));
+        second.driver(&format!("sync --lock pins.lock --target {folder}")).succeeds();
+    }
 }

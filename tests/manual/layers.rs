@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use typehop_loader::Registry;
 use typehop_test_support::{Sandbox, repository};
 use walkdir::WalkDir;
 
@@ -13,7 +14,8 @@ fn lines_below_the_fronts() -> Vec<(String, String)> {
     for entry in WalkDir::new(&host) {
         let file = entry.unwrap().into_path();
         let path = file.strip_prefix(&host).unwrap().to_string_lossy().replace('\\', "/");
-        if path.ends_with(".rs") && !path.starts_with("front/") && !path.ends_with("tests.rs") {
+        let is_outside_the_binary = path.ends_with("tests.rs") || path == "authoring/build.rs";
+        if path.ends_with(".rs") && !path.starts_with("front/") && !is_outside_the_binary {
             let text = fs::read_to_string(file).unwrap();
             let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
             lines.extend(
@@ -56,4 +58,33 @@ fn the_command_line_depends_on_the_engine_alone() {
     let manifest: toml::Table = fs::read_to_string(repository().join("Cargo.toml")).unwrap().parse().unwrap();
     let names = manifest["dependencies"].as_table().unwrap().keys();
     assert_eq!(Vec::from_iter(names.filter(|name| name.starts_with("typehop"))), ["typehop-engine"]);
+}
+
+/// `GENERIC` is the dialect of a database that nobody has named, and a file's format is its dialect.
+#[test]
+fn the_host_names_no_databases_dialect() {
+    let registry = Registry::open(&[], typehop_bundle::PLUGINS);
+    let is_database = |id: &&str| !["generic", "files"].contains(&registry.provider(id).unwrap().id());
+    let ids = Vec::from_iter(registry.dialect_ids().into_iter().filter(is_database).map(str::to_lowercase));
+    assert!(ids.len() > 40);
+    // Each of these has the word in another sense.
+    let others = [
+        ("model/types/src/server/", "const PROTOCOL"),
+        ("connectors/contract/src/connection_string.rs", "const NATIVE"),
+        ("connectors/postgresql/src/tls.rs", "alpn_protocols"),
+        ("connectors/mysql/src/catalog/grants.rs", "\"proc\""),
+        ("connectors/sqlite/src/registration.rs", "extension"),
+        ("loader/bundle/", "=>"),
+        ("", ".join(\"cache\")"),
+        // Examples for the user.
+        ("model/questions/src/serve.rs", "ONE_A_LINE"),
+        ("authoring/src/scaffold", "PluginKind::"),
+    ];
+    let mut lines = lines_below_the_fronts();
+    lines.retain(|(path, line)| {
+        let lowered = line.to_lowercase();
+        ids.iter().any(|id| lowered.contains(&format!("\"{id}\"")))
+            && !others.iter().any(|(start, mark)| path.starts_with(start) && line.contains(mark))
+    });
+    assert_eq!(lines, []);
 }

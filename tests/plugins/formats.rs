@@ -24,6 +24,18 @@ fn a_manifest_and_an_archive_with_its_cases() {
 }
 
 #[test]
+fn a_lock_file_the_trusted_keys_and_a_signature() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/trusted-keys.toml", fs::read(sample("trusted-keys-1.toml")).unwrap());
+    sandbox.write("kit/plugins.lock", fs::read(sample("plugins-1.lock")).unwrap());
+    sandbox.write("kit/sample.zip", fs::read(sample("plugin-1.zip")).unwrap());
+    sandbox.write("kit/sample.zip.minisig", fs::read(sample("signature-1.minisig")).unwrap());
+    sandbox.typehop("plugin sync --lock kit/plugins.lock --offline").succeeds().prints(&["(sample-author)"]);
+    assert_eq!(sandbox.written("sampledb", "Colour"), "SHADE");
+    assert_eq!(sandbox.typehop("plugin show sample --json").json()["origin"], "https://example.com/sample.zip");
+}
+
+#[test]
 fn the_mark_of_a_disabled_plugin() {
     let sandbox = Sandbox::new();
     sandbox.write("home/disabled-plugins-1/redshift", "");

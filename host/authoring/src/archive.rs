@@ -1,6 +1,7 @@
 //! A packed plugin: a zip archive with the manifest, its papers, a library for each platform, and an index of checksums.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,10 +12,12 @@ use typehop_maven::sha256;
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
 
+use crate::stored::fill_whole;
+
 const INDEX_FILE: &str = "package.toml";
 const FORMAT: u32 = 1;
 const MOST_FILES: usize = 256;
-const MOST_BYTES: u64 = 512 << 20;
+pub(crate) const MOST_BYTES: u64 = 512 << 20;
 const LARGEST_INDEX: u64 = 1 << 20;
 /// A platform's library is at `lib/PLATFORM/FILE`.
 pub(crate) const LIBRARIES: &str = "lib";
@@ -51,33 +54,27 @@ pub(crate) fn write(contents: &PluginFiles, out: &Path) -> Result<()> {
         index.sha256.insert(name.clone(), sha256(file).or_fail(|| format!("cannot read {}", file.display()))?);
     }
     let index = toml::to_string(&index).or_fail(|| "cannot list the checksums".into())?;
-    let write = || -> io::Result<()> {
-        let folder = std::path::absolute(out)?.with_file_name("");
-        fs::create_dir_all(&folder)?;
-        // Made as any other file is, so that it has the usual permissions.
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    fill_whole(out, |draft| {
         let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
-        let mut archive = ZipWriter::new(draft.as_file());
+        let mut archive = ZipWriter::new(draft);
         archive.start_file(INDEX_FILE, options)?;
         archive.write_all(index.as_bytes())?;
         for (name, file) in contents {
             archive.start_file(name, options)?;
             io::copy(&mut File::open(file)?, &mut archive)?;
         }
-        archive.finish()?.sync_all()?;
-        Ok(draft.persist(out).map(drop)?)
-    };
-    write().or_fail(|| format!("cannot write {}", out.display()))
+        Ok(archive.finish().map(drop)?)
+    })
 }
 
-/// Unpacks into an empty folder. Only plain files are ever made, whatever an entry says it is.
-pub(crate) fn unpack(file: &Path, folder: &Path) -> Result<PluginFiles> {
-    let opened = File::open(file).or_fail(|| format!("cannot open {}", file.display()))?;
+/// Unpacks into a new folder. Only plain files are ever made, whatever an entry says it is. Errors call it `name`.
+pub(crate) fn unpack(file: &Path, name: &dyn Display, folder: &Path) -> Result<PluginFiles> {
+    let opened = File::open(file).or_fail(|| format!("cannot open {name}"))?;
     let mut archive = ZipArchive::new(opened).map_err(|error| {
-        Error::failed(format!("{} is not a plugin archive: {error}", file.display()))
+        Error::failed(format!("{name} is not a plugin archive: {error}"))
             .hint("make one with `typehop plugin pack`; if it was downloaded, download it again")
     })?;
-    unpack_checked(&mut archive, folder).map_err(|error| error.within(file.display()))
+    unpack_checked(&mut archive, folder).map_err(|error| error.within(name))
 }
 
 fn unpack_checked(archive: &mut ZipArchive<File>, folder: &Path) -> Result<PluginFiles> {

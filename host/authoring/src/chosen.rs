@@ -20,7 +20,7 @@ pub struct ChosenPlugins {
 }
 
 impl ChosenPlugins {
-    /// A folder, which is built, or else an id. With neither it is the current folder's plugin, or else all.
+    /// A folder, which is built, or else a name for [`plugin_called`]. With neither it is the current folder's plugin, or else all.
     pub fn new(search: Search, environment: &Environment, wanted: Option<&Path>) -> Result<Self> {
         let here = Path::new(MANIFEST_FILE);
         let Some(wanted) = wanted.or(here.is_file().then_some(here)) else {
@@ -35,7 +35,7 @@ impl ChosenPlugins {
                 project.plugin(project.library(DEV_PROFILE, environment)?, &search.loader)
             }
             Err(no_folder) if wanted.components().count() > 1 => return Err(no_folder),
-            Err(no_folder) => match named(&registry, &wanted.to_string_lossy()) {
+            Err(no_folder) => match plugin_called(&registry, &wanted.to_string_lossy()) {
                 Ok(plugin) => plugin.clone(),
                 Err(_) if wanted.exists() => return Err(no_folder),
                 Err(unknown) => return Err(unknown.hint("or give a folder with a plugin.toml")),
@@ -81,12 +81,28 @@ impl ChosenPlugins {
     }
 }
 
+/// The plugin of this id, or else the one that provides the dialect or the value type of this name.
+pub fn plugin_called<'a>(registry: &'a Registry, name: &str) -> Result<&'a FoundPlugin> {
+    named(registry, name).or_else(|unknown| provider(registry, name).ok_or(unknown))
+}
+
+fn provider<'a>(registry: &'a Registry, name: &str) -> Option<&'a FoundPlugin> {
+    let all = || registry.plugins().iter().chain(registry.disabled());
+    let is_it = |provided: &str| provided.eq_ignore_ascii_case(name);
+    let of_dialect = all().find(|plugin| plugin.manifest.dialect_names().any(is_it));
+    of_dialect
+        .or(registry.value_type_provider(name))
+        .or_else(|| all().find(|plugin| plugin.manifest.provided_value_types().any(is_it)))
+}
+
 /// The plugin of this id, enabled or not.
 pub(crate) fn named<'a>(registry: &'a Registry, id: &str) -> Result<&'a FoundPlugin> {
     let all = || registry.plugins().iter().chain(registry.disabled());
     all().find(|plugin| plugin.id().eq_ignore_ascii_case(id)).ok_or_else(|| {
-        Error::failed(format!("there is no plugin `{id}`"))
-            .suggest(id, all().map(FoundPlugin::id))
-            .hint("`typehop plugin list` shows them all")
+        let unknown = Error::failed(format!("there is no plugin `{id}`"));
+        match provider(registry, id) {
+            Some(plugin) => unknown.hint(format!("`{id}` is a part of the plugin `{}`", plugin.id())),
+            None => unknown.suggest(id, all().map(FoundPlugin::id)).hint("`typehop plugin list` shows them all"),
+        }
     })
 }

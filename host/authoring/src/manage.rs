@@ -7,24 +7,37 @@ use typehop_loader::{FoundPlugin, Registry, Search};
 use typehop_types::Dialects;
 
 use crate::chosen::named;
+use crate::inventory::Inventory;
 use crate::shelf::Shelf;
 
 /// Gives the id as the plugin spells it, as the other two do.
 pub fn remove(search: Search, id: &str) -> Result<String> {
     let shelf = Shelf::lock(&search)?;
     let search = search.copying();
-    let found = search.find();
-    let disabled = search.disabled();
+    let mut inventory = Inventory::read(&search)?;
+    let id = match (inventory.installed(id), inventory.lock.get(id)) {
+        // Its folder was deleted by hand, and only its record is left.
+        (None, Some(record)) => record.id.clone(),
+        _ => delete(&search, &shelf, &inventory, id)?,
+    };
+    if inventory.lock.get(&id).is_some() {
+        inventory.lock.forget(&id);
+        inventory.lock.write_in(&search.folders.home)?;
+    }
+    Ok(id)
+}
+
+fn delete(search: &Search, shelf: &Shelf, inventory: &Inventory, id: &str) -> Result<String> {
+    let (found, disabled) = (&inventory.found, search.disabled());
     let before = dialects_of(found.iter().cloned(), &disabled);
-    let first = named(before.registry(), id)?;
-    let plugin =
-        found.iter().find(|plugin| plugin.id().eq_ignore_ascii_case(id) && shelf.holds(plugin)).unwrap_or(first);
+    let plugin = inventory.installed(id).unwrap_or(named(before.registry(), id)?);
     let folder = shelf.disposable(plugin)?;
     let after = dialects_of(found.iter().filter(|other| other.folder != plugin.folder).cloned(), &disabled);
     refuse_harm(&before, &after, &format!("removing `{}`", plugin.id()))?;
     shelf.discard(folder)?;
-    if named(after.registry(), id).is_err() {
-        search.set_disabled(plugin, false)?;
+    match named(after.registry(), id) {
+        Ok(next) => tracing::info!("plugin {} is used in its place", next.describe()),
+        Err(_) => search.set_disabled(plugin, false)?,
     }
     Ok(plugin.id().into())
 }

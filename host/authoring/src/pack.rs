@@ -8,9 +8,11 @@ use typehop_checks::CASES_FILE;
 use typehop_environment::Environment;
 use typehop_findings::{Error, OrFail, Result};
 use typehop_loader::{MANIFEST_FILE, Search, is_plain_name};
+use typehop_maven::sha256;
 
 use crate::archive::{self, LIBRARIES, PluginFiles, is_safe_name, platform};
 use crate::project::PluginProject;
+use crate::signing::{SIGNATURE_EXTENSION, SigningKey};
 
 const LICENCES: [&str; 3] = ["LICENSE", "LICENCE", "COPYING"];
 const OTHER_PAPERS: [&str; 2] = ["NOTICE", "README"];
@@ -26,17 +28,29 @@ pub struct PluginPacked {
     pub path: PathBuf,
     /// The names of the plugin's files in it.
     pub files: Vec<String>,
+    /// Of the archive, for operators to pin it by.
+    pub sha256: String,
+    /// The file that its signature was written to.
+    pub signature: Option<PathBuf>,
+    /// The id of the key that made that.
+    pub key_id: Option<String>,
 }
 
-/// `libraries` were built elsewhere, each for a platform.
-pub fn pack(
-    search: Search,
-    environment: &Environment,
-    folder: &Path,
-    profile: &str,
-    libraries: &[(String, PathBuf)],
-    out: Option<&Path>,
-) -> Result<PluginPacked> {
+/// What to pack, and how.
+pub struct Packing<'a> {
+    pub folder: &'a Path,
+    pub profile: &'a str,
+    /// Built elsewhere, each for a platform.
+    pub libraries: &'a [(String, PathBuf)],
+    pub out: Option<&'a Path>,
+    /// The secret key to sign with.
+    pub key: Option<&'a Path>,
+    pub password: Option<&'a str>,
+}
+
+pub fn pack(search: Search, environment: &Environment, packing: &Packing) -> Result<PluginPacked> {
+    let &Packing { folder, profile, libraries, out, key: key_file, password } = packing;
+    let key = key_file.map(|file| SigningKey::read(file, password)).transpose()?;
     let project = &PluginProject::open(folder)?;
     let id = project.manifest.id.clone();
     let version = project.manifest.version().to_string();
@@ -63,13 +77,27 @@ pub fn pack(
             Error::usage(format!("{} is a folder", path.display())).hint("give ⟨option:out⟩ the archive's file name")
         );
     }
-    let is_packed =
-        |file: &PathBuf| file.canonicalize().is_ok_and(|file| path.canonicalize().is_ok_and(|out| out == file));
-    if contents.values().any(is_packed) {
+    if contents.values().any(|file| is_same_file(file, &path)) {
         return Err(Error::usage(format!("{} is part of the plugin", path.display())).hint("give another ⟨option:out⟩"));
     }
+    if let Some(key) = key_file.filter(|key| contents.values().chain([&path]).any(|file| is_same_file(file, key))) {
+        return Err(Error::usage(format!("the secret key {} would be packed or written over", key.display()))
+            .hint("give it another name, or move it out of the plugin's folder"));
+    }
+    let earlier = sha256(&path).ok();
     archive::write(&contents, &path)?;
-    Ok(PluginPacked { id, version, path, files: contents.into_keys().collect() })
+    let sha256 = sha256(&path).or_fail(|| format!("cannot read {}", path.display()))?;
+    let signature = key.as_ref().map(|key| key.sign(&path, &format!("typehop plugin {id} {version}"))).transpose()?;
+    let beside = path.with_added_extension(SIGNATURE_EXTENSION);
+    if signature.is_none() && beside.exists() && earlier.as_ref() != Some(&sha256) {
+        tracing::warn!("{} is an earlier archive's signature: sign this one, or delete that", beside.display());
+    }
+    let key_id = key.as_ref().map(SigningKey::id);
+    Ok(PluginPacked { id, version, path, files: contents.into_keys().collect(), sha256, signature, key_id })
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// All of a plugin but its library.

@@ -6,12 +6,13 @@ use std::process::Stdio;
 
 use serde::Deserialize;
 use typehop_environment::Environment;
-use typehop_environment::variables::CARGO;
+use typehop_environment::variables::{CARGO, TYPEHOP_KEY_PASSWORD};
 use typehop_findings::{Error, OrFail, Result};
 use typehop_loader::{FoundPlugin, Loader, MANIFEST_FILE, Manifest, PluginCode};
 
 pub(crate) const CARGO_MANIFEST: &str = "Cargo.toml";
 pub(crate) const DEV_PROFILE: &str = "dev";
+pub const RELEASE_PROFILE: &str = "release";
 
 pub(crate) struct PluginProject {
     pub folder: PathBuf,
@@ -65,6 +66,8 @@ impl PluginProject {
     /// The files that cargo made. The compiler's messages go straight to stderr.
     fn build(&self, profile: &str, environment: &Environment) -> Result<Vec<PathBuf>> {
         let mut cargo = environment.command(environment.path(CARGO).unwrap_or(Path::new("cargo")));
+        // Any dependency's build script could read it.
+        cargo.env_remove(TYPEHOP_KEY_PASSWORD);
         cargo.args(["build", "--lib", "--message-format=json-render-diagnostics", "--profile", profile]);
         if !tracing::enabled!(tracing::Level::INFO) {
             cargo.arg("--quiet");

@@ -62,7 +62,7 @@ impl Publication {
 pub struct DeclaredDriver {
     pub id: String,
     pub same_as: Option<String>,
-    aliases: Option<Vec<String>>,
+    pub aliases: Option<Vec<String>>,
     database: Option<String>,
     class: Option<String>,
     java: Option<u16>,

@@ -110,26 +110,6 @@ impl Drivers<'_> {
         Ok(())
     }
 
-    /// Brings one file, without dependencies, into the cache: licence gate first, checksum last.
-    /// `extension` is for a coordinate that has none of its own.
-    pub fn fetch(
-        &self,
-        coordinate: &str,
-        extension: &str,
-        options: &InstallOptions,
-        caller: &Caller,
-    ) -> Result<Download> {
-        let mut artifact: Coordinate = coordinate.parse()?;
-        if coordinate.matches(':').count() == 2 {
-            artifact = artifact.with_extension(extension)?;
-        }
-        let maven = self.maven(&options.repositories, caller)?;
-        let lock = &Lock::default();
-        let candidate = Candidate { artifact: &artifact, license: DriverLicense::UNKNOWN, lock, maven: &maven };
-        LicenseGate { accepted_by: options.accepted_by, caller }.pass(&[candidate])?;
-        maven.download(&artifact)
-    }
-
     /// Every licence is settled before the first jar is downloaded.
     pub(crate) fn gather(&self, orders: &[Order], options: &InstallOptions, caller: &Caller) -> Result<Vec<Incoming>> {
         let mut candidates = Vec::new();
@@ -138,7 +118,7 @@ impl Drivers<'_> {
             candidates.push(Candidate { artifact: &wanted.publication.artifact, license, lock, maven });
         }
         let accepted = LicenseGate { accepted_by: options.accepted_by, caller }.pass(&candidates)?;
-        let mut servers = Servers::read(&self.environment);
+        let mut servers = Servers::read(&self.environment)?;
         let cleared = orders.iter().zip(candidates).zip(accepted);
         cleared.map(|((order, it), accepted)| download(order, it.license, accepted, &mut servers)).collect()
     }
@@ -230,6 +210,6 @@ fn download(
 }
 
 fn jar(download: &Download) -> Jar {
-    let Download { artifact, sha256, origin, .. } = download.clone();
-    Jar { file: artifact.file_name(), artifact, sha256, origin, by_hand: false }
+    let Download { artifact, sha256, origin, declared_as, .. } = download.clone();
+    Jar { file: artifact.file_name(), artifact, sha256, origin, declared_as, by_hand: false }
 }

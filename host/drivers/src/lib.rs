@@ -3,11 +3,12 @@
 //! Make a [`Drivers`], then:
 //! - [`Drivers::locate`] or [`Drivers::locate_class`] for the jars to load;
 //! - [`Drivers::install`], or [`Drivers::offer`] to ask the caller first;
-//! - [`Drivers::fetch`] for one file by coordinate, through the repositories and the licence gate.
+//! - [`Drivers::fetcher`] for other files, through the repositories and the licence gate.
 
 mod drivers;
 mod entry;
 mod export;
+mod fetcher;
 mod folder;
 mod gate;
 mod install;
@@ -31,11 +32,13 @@ mod wanted;
 
 pub use drivers::Drivers;
 pub use entry::{Entry, Publication};
+pub use fetcher::Fetcher;
 pub use install::{DriverInstalled, InstallOptions, InstallStatus};
 pub use license::{AcceptedBy, DriverLicense, LicenseCategory};
 pub use list::DriverSummary;
 pub use locate::Located;
 pub use maintain::{DriversRemoved, JarCheck, JarState};
 pub use preview::DriverPreview;
+pub use registry::built_in_driver_names;
 pub use typehop_maven::{Coordinate, Dependency, Download, PomLicense, RepositoryOptions};
 pub use upgrade::DriverOutdated;

@@ -101,6 +101,12 @@ impl DriverRegistry {
     }
 }
 
+/// Each built-in entry's id, and then its aliases.
+pub fn built_in_driver_names() -> Vec<Vec<String>> {
+    let entries = toml::from_str::<File>(BUILT_IN).into_iter().flat_map(|file| file.driver);
+    entries.map(|entry| [vec![entry.id], entry.aliases.unwrap_or_default()].concat()).collect()
+}
+
 impl Layers {
     /// Returns the ids whose licence category the file states.
     fn add_file(&mut self, text: &str, place: &str) -> Result<Vec<String>> {

@@ -8,10 +8,12 @@ use std::{fs, io};
 
 use tracing::warn;
 use typehop_environment::Environment;
-use typehop_findings::Result;
-use typehop_maven::{Download, Maven};
+use typehop_findings::{Error, Result};
+use typehop_maven::{Download, Maven, Origin};
 
 use crate::lock::Jar;
+
+const FORMAT: i64 = 1;
 
 pub struct Servers {
     file: PathBuf,
@@ -19,19 +21,33 @@ pub struct Servers {
 }
 
 impl Servers {
-    pub fn read(environment: &Environment) -> Self {
+    pub fn read(environment: &Environment) -> Result<Self> {
         let file = environment.home().join("repositories.toml");
-        let by_url = toml::from_slice(&fs::read(&file).unwrap_or_default()).unwrap_or_else(|error| {
+        let damaged = |error: toml::de::Error| {
             warn!("{} is damaged, so it is passed over: {}", file.display(), error.message());
-            BTreeMap::new()
-        });
-        Self { file, by_url }
+        };
+        let mut table: toml::Table =
+            toml::from_slice(&fs::read(&file).unwrap_or_default()).map_err(damaged).unwrap_or_default();
+        if let Some(format) = table.remove("format").filter(|format| format.as_integer() != Some(FORMAT)) {
+            let problem = format!("{} has format {format}, and this typehop reads format {FORMAT}", file.display());
+            return Err(Error::failed(problem).hint("upgrade typehop"));
+        }
+        let by_url = table.try_into().map_err(damaged).unwrap_or_default();
+        Ok(Self { file, by_url })
     }
 
     /// Only the repositories that these jars came from, each with its login.
     pub fn origins_of(&self, jars: &[Jar], maven: &Maven) -> Result<Maven> {
-        let server = |jar: &Jar| self.by_url.get(&jar.origin).map_or("", String::as_str);
-        maven.only_at(jars.iter().map(|jar| (server(jar), jar.origin.as_str())))
+        maven.only_at(jars.iter().map(|jar| self.origin(&jar.origin, jar.declared_as.as_deref())))
+    }
+
+    /// Only the repositories at these addresses, each with its login.
+    pub fn at<'a>(&self, addresses: impl IntoIterator<Item = &'a str>, maven: &Maven) -> Result<Maven> {
+        maven.only_at(addresses.into_iter().map(|address| self.origin(address, None)))
+    }
+
+    fn origin<'a>(&'a self, address: &'a str, declared_as: Option<&'a str>) -> Origin<'a> {
+        Origin { address, server: self.by_url.get(address).map(String::as_str), declared_as }
     }
 
     /// A failure costs only naming the repository again.
@@ -48,7 +64,10 @@ impl Servers {
     fn write(&self) -> io::Result<()> {
         let text = toml::to_string(&self.by_url).map_err(io::Error::other)?;
         let partial = self.file.with_extension(std::process::id().to_string());
-        fs::write(&partial, format!("# Each repository's <server> in Maven's settings.xml.\n{text}"))?;
+        fs::write(
+            &partial,
+            format!("# Each repository's <server> in Maven's settings.xml.\nformat = {FORMAT}\n{text}"),
+        )?;
         fs::rename(partial, &self.file)
     }
 }

@@ -108,9 +108,11 @@ fn a_fetch_brings_one_checked_file_and_installs_nothing() {
     let plugins = Registry::open(&[], &[]);
     let drivers = Drivers::new(&environment, &plugins).unwrap();
     let options = InstallOptions { accepted_by: Some(AcceptedBy::Option), ..InstallOptions::default() };
-    let fetch = |coordinate| drivers.fetch(coordinate, "zip", &options, &Caller::default());
+    let caller = Caller::default();
+    let mut fetcher = drivers.fetcher(&options, &caller).unwrap();
+    let mut fetch = |coordinate: &str| fetcher.download(&coordinate.parse()?, None);
 
-    assert_eq!(fs::read(fetch("g:a:1").unwrap().path).unwrap(), b"zip");
+    assert_eq!(fs::read(fetch("g:a:zip:1").unwrap().path).unwrap(), b"zip");
     assert_eq!(fs::read(fetch("g:a:tar:1").unwrap().path).unwrap(), b"tar");
     assert!(fetch("g:a:bad:1").unwrap_err().message.contains("checksum mismatch"));
     assert_eq!(fetch("g:a").unwrap_err().exit, Exit::Usage);

@@ -1,10 +1,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use typehop_connections::project_variables;
-use typehop_connector::is_secret;
+use typehop_connections::rule_context;
 use typehop_environment::Environment;
-use typehop_environment::variables::PREFIXES_FOR_RULES;
 use typehop_loader::{Folders, LinkedPlugin, Registry, Search};
 use typehop_plugin::Context;
 use typehop_types::Dialects;
@@ -85,16 +83,8 @@ impl Engine {
         self.loaded_dialects().get_or_insert_with(|| dialects_of(self.search().open())).clone()
     }
 
-    /// Rules see Hop's and typehop's own variables and a Hop project's, and not the rest of the environment.
     pub(crate) fn rule_context(&self) -> Context {
-        let mut context = Context::default();
-        for (name, value) in self.environment().variables() {
-            if PREFIXES_FOR_RULES.iter().any(|prefix| name.starts_with(prefix)) && !is_secret(name) {
-                context.variables.insert(name.into(), value.into());
-            }
-        }
-        context.variables.extend(project_variables(self.environment()));
-        context
+        rule_context(self.environment())
     }
 
     fn linked_plugins(&self) -> &'static [LinkedPlugin] {
@@ -113,5 +103,6 @@ impl Engine {
 /// A broken plugin is logged, and stops only what needs it.
 pub(crate) fn dialects_of(registry: Registry) -> Dialects {
     registry.faults().for_each(|fault| tracing::warn!("{fault}"));
+    registry.twins().for_each(|twins| tracing::warn!("{twins}"));
     Dialects::new(registry)
 }

@@ -13,6 +13,7 @@ variables! {
     TYPEHOP_PLUGIN_FOLDERS,
     TYPEHOP_SOURCE_PASSWORD,
     TYPEHOP_TARGET_PASSWORD,
+    TYPEHOP_KEY_PASSWORD,
 
     // Drivers.
     TYPEHOP_DRIVERS_FILE,
@@ -44,6 +45,13 @@ variables! {
     HOP_DATABASE_CONNECTION_TIMEOUT,
     HOP_DATABASE_SOCKET_TIMEOUT,
     HOP_DB_DDL_COMPATIBLE,
+
+    // SSH tunnels.
+    TYPEHOP_SOURCE_SSH_PASSWORD,
+    TYPEHOP_SOURCE_SSH_PASSPHRASE,
+    TYPEHOP_TARGET_SSH_PASSWORD,
+    TYPEHOP_TARGET_SSH_PASSPHRASE,
+    TYPEHOP_SSH_KNOWN_HOSTS,
 
     // PostgreSQL.
     PGHOST,
@@ -79,6 +87,12 @@ variables! {
     MYSQL_TCP_PORT,
     MYSQL_PWD,
 }
+
+/// Those of an end's password, SSH password and SSH passphrase.
+pub const SOURCE_SECRETS: [&str; 3] =
+    [TYPEHOP_SOURCE_PASSWORD, TYPEHOP_SOURCE_SSH_PASSWORD, TYPEHOP_SOURCE_SSH_PASSPHRASE];
+pub const TARGET_SECRETS: [&str; 3] =
+    [TYPEHOP_TARGET_PASSWORD, TYPEHOP_TARGET_SSH_PASSWORD, TYPEHOP_TARGET_SSH_PASSPHRASE];
 
 /// Rules see the variables whose names start so, but for those that name a secret.
 pub const PREFIXES_FOR_RULES: [&str; 2] = ["HOP_", "TYPEHOP_"];

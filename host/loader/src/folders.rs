@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use typehop_environment::Environment;
 use typehop_environment::variables::{HOP_SHARED_JDBC_FOLDERS, TYPEHOP_PLUGIN_FOLDERS};
 
+const INSTALLED: &str = "plugins";
+
 /// Where typehop keeps and looks for things.
 #[derive(Clone, Debug)]
 pub struct Folders {
@@ -18,7 +20,7 @@ impl Folders {
         let home = environment.home();
         let shared = listed(environment, HOP_SHARED_JDBC_FOLDERS);
         Self {
-            plugins: [listed(environment, TYPEHOP_PLUGIN_FOLDERS), shared.clone(), vec![home.join("plugins")]].concat(),
+            plugins: [listed(environment, TYPEHOP_PLUGIN_FOLDERS), shared.clone(), vec![home.join(INSTALLED)]].concat(),
             jdbc: [shared, vec![home.join("lib").join("jdbc")]].concat(),
             home,
         }
@@ -29,6 +31,11 @@ impl Folders {
     pub fn with_plugin_folders(mut self, folders: impl IntoIterator<Item = PathBuf>) -> Self {
         self.plugins.extend(folders);
         self
+    }
+
+    /// The folder that plugins are installed in.
+    pub fn installed(&self) -> PathBuf {
+        self.home.join(INSTALLED)
     }
 
     pub fn cache(&self) -> PathBuf {

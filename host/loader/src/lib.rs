@@ -16,11 +16,12 @@ mod toml_file;
 mod trial;
 
 pub use calls::{plugin_on_this_thread, plugin_stuck_for};
-pub use declaration::{COLUMN_TYPE, Flaw, TEMPLATE_KEYS, TemplateKey};
+pub use declaration::{COLUMN_TYPE, Flaw, TEMPLATE_KEYS, TemplateKey, check_placeholders};
+pub use discovery::{PluginFolder, TURN_FILE, incoming_folder, plugin_folders};
 pub use folders::Folders;
 pub use library::open as open_library;
 pub use loader::Loader;
-pub use manifest::{MANIFEST_FILE, Manifest, RuleSet, is_plain_name};
+pub use manifest::{MANIFEST_FILE, Manifest, PluginSource, RuleSet, is_plain_name};
 pub use plugin::{FoundPlugin, LinkedPlugin, LoadedPlugin, PluginCode};
 pub use registry::{Ancestor, Registry};
 pub use reload::Reloader;

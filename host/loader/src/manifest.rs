@@ -39,6 +39,9 @@ pub struct Manifest {
     /// Other plugins, by id.
     #[serde(default)]
     pub requires: BTreeMap<String, VersionReq>,
+    /// Where an install gets those that are not there, by id.
+    #[serde(default)]
+    pub sources: BTreeMap<String, PluginSource>,
     pub rules: Option<RuleSet>,
     /// Dialects declared here, with no library.
     #[serde(default)]
@@ -48,6 +51,14 @@ pub struct Manifest {
     /// Entries for the driver registry, which reads them.
     #[serde(default)]
     pub driver: Vec<toml::Table>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PluginSource {
+    /// A URL, a Maven coordinate, or a path from where the plugin itself was installed from.
+    pub from: String,
+    pub sha256: Option<String>,
 }
 
 /// Rules for other plugins' dialects. Those of the library come after those given here.
@@ -164,6 +175,11 @@ impl Manifest {
         if self.library.is_none() && !(self.dialects.is_empty() && self.value_types.is_empty()) {
             return Err(Error::failed("`dialects` and `value_types` list what a library provides, but there is none")
                 .hint("add `library`, declare a `[[dialect]]`, or name the dialects to target under `[rules]`"));
+        }
+        if let Some(id) = self.sources.keys().find(|id| !self.requires.contains_key(*id)) {
+            return Err(Error::failed(format!("`sources` has `{id}`, which is not in `requires`"))
+                .suggest(id, self.requires.keys())
+                .hint("add it to `requires`, with the versions that are needed"));
         }
         self.check_provided()?;
         self.check_api()

@@ -29,8 +29,10 @@ pub struct FoundPlugin {
     pub manifest: Manifest,
     /// `None` if it is linked in.
     pub folder: Option<PathBuf>,
-    /// The plugins of the same id that it stands in for: their folders, or `None` for the linked one.
-    pub replaces: Vec<Option<PathBuf>>,
+    /// The plugins of the same id that it stands in for, in order of precedence.
+    pub replaces: Vec<FoundPlugin>,
+    /// The position of the searched folder that it was found in.
+    pub(crate) rank: Option<usize>,
     /// What is wrong with it, as far as can be told without loading it.
     pub(crate) fault: Option<Error>,
     code: Option<PluginCode>,
@@ -87,7 +89,7 @@ impl FoundPlugin {
     }
 
     fn new(manifest: Manifest, fault: Option<Error>) -> Self {
-        Self { manifest, folder: None, replaces: Vec::new(), fault, code: None, loaded: Arc::default() }
+        Self { manifest, folder: None, replaces: Vec::new(), rank: None, fault, code: None, loaded: Arc::default() }
     }
 
     pub fn id(&self) -> &str {
@@ -104,6 +106,11 @@ impl FoundPlugin {
             Some(PluginCode::Library(file, _)) => Some(file.clone()),
             _ => None,
         }
+    }
+
+    /// Whether its own folder is somewhere below this one.
+    pub fn is_inside(&self, folder: &Path) -> bool {
+        self.folder.as_ref().and_then(|own| own.parent()).is_some_and(|above| above.starts_with(folder))
     }
 
     /// Its id, and where it is.

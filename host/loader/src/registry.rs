@@ -7,8 +7,7 @@ use std::thread;
 use typehop_findings::{Error, Result};
 use typehop_plugin::Dialect;
 
-use crate::discovery::plugin_folders;
-use crate::{FoundPlugin, LinkedPlugin, LoadedPlugin, Loader, RuleSet};
+use crate::{FoundPlugin, LinkedPlugin, LoadedPlugin, Loader, RuleSet, discovery};
 
 /// The plugins that a command sees. It never changes; a reload makes a new one.
 #[derive(Clone)]
@@ -33,8 +32,7 @@ impl Ancestor {
 impl Registry {
     /// Reads manifests only. Libraries are opened untried: a command uses a [`Search`](crate::Search).
     pub fn open(folders: &[PathBuf], linked: &[LinkedPlugin]) -> Self {
-        let found =
-            plugin_folders(folders).into_iter().map(|folder| FoundPlugin::in_folder(&folder, &Loader::default()));
+        let found = discovery::find(folders, &Loader::default()).into_iter();
         Self::of(found.chain(linked.iter().copied().map(FoundPlugin::linked)), &BTreeSet::new())
     }
 
@@ -43,7 +41,7 @@ impl Registry {
         let mut plugins: Vec<FoundPlugin> = Vec::new();
         for plugin in found {
             match plugins.iter_mut().find(|earlier| earlier.id().eq_ignore_ascii_case(plugin.id())) {
-                Some(earlier) => earlier.replaces.push(plugin.folder),
+                Some(earlier) => earlier.replaces.push(plugin),
                 None => plugins.push(plugin),
             }
         }
@@ -109,6 +107,18 @@ impl Registry {
     /// What is wrong with plugins, as far as can be told without loading any.
     pub fn faults(&self) -> impl Iterator<Item = Error> {
         self.plugins.iter().filter_map(|plugin| Some(plugin.fault.clone()?.in_plugin(plugin.id())))
+    }
+
+    /// A sentence for each plugin that is passed over for another of its id in the same searched folder.
+    pub fn twins(&self) -> impl Iterator<Item = String> {
+        self.plugins.iter().flat_map(|used| {
+            let twins = used.replaces.iter().filter(|other| other.rank.is_some() && other.rank == used.rank);
+            twins.map(|other| {
+                let [(version, plugin), (other_version, other)] =
+                    [&*used, other].map(|it| (it.manifest.version(), it.describe()));
+                format!("version {version} of plugin {plugin} is used, and not {other_version} of {other}; delete one")
+            })
+        })
     }
 
     /// Every dialect that a manifest lists, sorted, each once.
@@ -198,7 +208,7 @@ impl Registry {
         let provides = |plugin: &&FoundPlugin| {
             plugin.manifest.provided_value_types().any(|provided| provided.eq_ignore_ascii_case(name))
         };
-        self.plugins.iter().find(provides)
+        self.plugins.iter().filter(provides).min_by_key(|plugin| plugin.manifest.gives_way)
     }
 
     /// The value types that a plugin's rules need and that nobody provides. Its rules are skipped if there is one.

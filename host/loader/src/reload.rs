@@ -1,13 +1,13 @@
 //! Follows the plugin folders, and keeps the last good version of a plugin whose new one does not work.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use typehop_findings::Result;
 
-use crate::discovery::plugin_folders;
+use crate::discovery::{PluginFolder, by_precedence, plugin_folders};
 use crate::{FoundPlugin, MANIFEST_FILE, Registry, Search, Stamp};
 
 /// How long files must stay as they are before they count as written.
@@ -18,7 +18,6 @@ const LONGEST_REST: Duration = Duration::from_millis(50);
 
 pub struct Reloader {
     search: Search,
-    /// In order of precedence.
     watched: Vec<Watched>,
     linked: Vec<FoundPlugin>,
     disabled: BTreeSet<String>,
@@ -51,14 +50,14 @@ struct Snapshot {
 
 #[derive(Clone, PartialEq)]
 struct Files {
-    folder: PathBuf,
+    folder: PluginFolder,
     manifest: Option<Stamp>,
     library: Option<Stamp>,
 }
 
 impl Files {
-    fn of(folder: PathBuf, library: Option<&Path>) -> Self {
-        Self { manifest: Stamp::of(&folder.join(MANIFEST_FILE)), library: library.and_then(Stamp::of), folder }
+    fn of(folder: PluginFolder, library: Option<&Path>) -> Self {
+        Self { manifest: Stamp::of(&folder.path.join(MANIFEST_FILE)), library: library.and_then(Stamp::of), folder }
     }
 }
 
@@ -98,7 +97,9 @@ impl Reloader {
             self.next_look = Instant::now() + LONGEST_REST;
             return None;
         }
-        for gone in self.watched.iter().filter(|old| read.iter().all(|new| new.files.folder != old.files.folder)) {
+        for gone in
+            self.watched.iter().filter(|old| read.iter().all(|new| new.files.folder.path != old.files.folder.path))
+        {
             tracing::info!("plugin `{}` is gone", gone.latest.id());
         }
         self.watched = read;
@@ -115,8 +116,8 @@ impl Reloader {
         Snapshot { plugins: files.collect(), disabled: self.search.disabled() }
     }
 
-    fn known(&self, folder: &Path) -> Option<&Watched> {
-        self.watched.iter().find(|watched| watched.files.folder == folder)
+    fn known(&self, folder: &PluginFolder) -> Option<&Watched> {
+        self.watched.iter().find(|watched| watched.files.folder.path == folder.path)
     }
 
     fn read(&self, files: Files) -> Watched {
@@ -124,7 +125,7 @@ impl Reloader {
         if let Some(unchanged) = known.filter(|known| known.files == files) {
             return unchanged.clone();
         }
-        let latest = FoundPlugin::in_folder(&files.folder, &self.search.loader);
+        let latest = files.folder.open(&self.search.loader);
         let files = Files { library: latest.library_path().and_then(|library| Stamp::of(&library)), ..files };
         Watched { files, latest, serving: known.and_then(|known| known.serving.clone()), waits: true }
     }
@@ -161,6 +162,7 @@ impl Reloader {
     }
 
     fn assemble<'a>(&'a self, version: impl Fn(&'a Watched) -> Option<&'a FoundPlugin>) -> Registry {
-        Registry::of(self.watched.iter().filter_map(version).chain(&self.linked).cloned(), &self.disabled)
+        let found = by_precedence(self.watched.iter().filter_map(version).cloned());
+        Registry::of(found.into_iter().chain(self.linked.iter().cloned()), &self.disabled)
     }
 }

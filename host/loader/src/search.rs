@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use typehop_findings::{OrFail, Result};
 
-use crate::discovery::plugin_folders;
-use crate::{Folders, FoundPlugin, LinkedPlugin, Loader, Registry};
+use crate::{Folders, FoundPlugin, LinkedPlugin, Loader, Registry, discovery};
 
 /// Where a command's plugins come from.
 #[derive(Clone)]
@@ -40,8 +39,7 @@ impl Search {
 
     /// Every plugin, in order of precedence.
     pub fn find(&self) -> Vec<FoundPlugin> {
-        let found = plugin_folders(&self.folders.plugins).into_iter();
-        let found = found.map(|folder| FoundPlugin::in_folder(&folder, &self.loader));
+        let found = discovery::find(&self.folders.plugins, &self.loader).into_iter();
         found.chain(self.linked.iter().copied().map(FoundPlugin::linked)).collect()
     }
 

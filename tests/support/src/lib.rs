@@ -5,8 +5,9 @@ pub mod plugins;
 mod proxy;
 mod running;
 mod sandbox;
+pub mod web;
 
-pub use databases::{DRIVERS, Database, Embedded, Mariadb, Pgbouncer, Postgresql, Rows, Sqlite};
+pub use databases::{DRIVERS, Database, Embedded, Mariadb, Mysql, Pgbouncer, Postgresql, Rows, Sqlite, Sshd};
 pub use proxy::{Proxy, Verdict};
 pub use running::{OtherSession, Running, send_signal};
 pub use sandbox::{Outcome, Sandbox, build_folder, repository};

@@ -51,20 +51,29 @@ pub struct Download {
     pub origin: String,
     /// The id under which the operator named that repository, if its login came from that.
     pub server: Option<String>,
+    /// The id of the repository of the settings that it is, or mirrors.
+    pub declared_as: Option<String>,
+}
+
+/// Where a file came from, as its [`Download`] said.
+pub struct Origin<'a> {
+    pub address: &'a str,
+    pub server: Option<&'a str>,
+    pub declared_as: Option<&'a str>,
 }
 
 #[derive(Clone)]
 pub struct Maven {
-    repositories: Vec<Repository>,
+    pub(crate) repositories: Vec<Repository>,
     /// Whether the options named them.
     is_named: bool,
     /// Whether the operator chose the repositories, so that no other may be added.
     confined: bool,
     refresh: bool,
     settings: Arc<MavenSettings>,
-    store: Arc<Store>,
+    pub(crate) store: Arc<Store>,
     listed: Arc<Mutex<Listings>>,
-    caller: Caller,
+    pub(crate) caller: Caller,
 }
 
 /// Each `maven-metadata.xml` by its URL.
@@ -105,13 +114,18 @@ impl Maven {
         Ok(maven)
     }
 
-    /// Asks only these repositories or their mirrors, unless the operator named others. Each is a server's id, which
-    /// may be empty, and an address.
-    pub fn only_at<'a>(&self, origins: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+    /// Asks only these repositories or their mirrors, unless the operator named others.
+    pub fn only_at<'a>(&self, origins: impl IntoIterator<Item = Origin<'a>>) -> Result<Self> {
         let mut maven = self.clone();
         if !self.is_named {
             maven.repositories.clear();
-            origins.into_iter().try_for_each(|(server, address)| maven.add(Repository::new(server, address)?))?;
+            for Origin { address, server, declared_as } in origins {
+                let recorded = Repository::new(server.unwrap_or_default(), address)?;
+                match self.settings.moved(&recorded, declared_as)? {
+                    Some(moved) => maven.include(moved),
+                    None => maven.add(recorded)?,
+                }
+            }
         }
         Ok(maven)
     }
@@ -126,11 +140,14 @@ impl Maven {
     }
 
     fn add(&mut self, repository: Repository) -> Result<()> {
-        let repository = self.settings.log_in(self.settings.stand_in(repository)?);
-        if self.repositories.iter().all(|known| known.url != repository.url) {
-            self.repositories.push(repository);
-        }
+        self.include(self.settings.stand_in(repository)?);
         Ok(())
+    }
+
+    fn include(&mut self, repository: Repository) {
+        if self.repositories.iter().all(|known| known.url != repository.url) {
+            self.repositories.push(self.settings.log_in(repository));
+        }
     }
 
     /// Brings the files into the cache side by side, each from the repositories paired with it.
@@ -143,7 +160,8 @@ impl Maven {
                 found.map_err(|answers| failure(&format!("cannot download {artifact}"), &answers))?;
             let has_login = repository.login.is_some() || !repository.headers.is_empty();
             let server = Some(repository.id.clone()).filter(|id| maven.is_named && has_login && !id.is_empty());
-            Ok(Download { artifact, path: stored.path, sha256: stored.sha256, origin: repository.to_string(), server })
+            let (origin, declared_as) = (repository.to_string(), repository.declared_as.clone());
+            Ok(Download { artifact, path: stored.path, sha256: stored.sha256, origin, server, declared_as })
         })
     }
 
@@ -206,6 +224,18 @@ impl Maven {
             }
             Err(answers) if answers.iter().all(|(_, fault)| *fault == RepositoryFault::Absent) => Ok(None),
             Err(answers) => Err(failure(&format!("cannot download {pom}"), &answers)),
+        }
+    }
+
+    /// A small file that is named as the artifact is, with one more extension, if there is one.
+    pub fn read_beside(&self, artifact: &Coordinate, extension: &str) -> Result<Option<Vec<u8>>> {
+        let beside = artifact.with_extension(&format!("{}.{extension}", artifact.extension()))?;
+        match self.find(&beside, FileRole::Pom) {
+            Ok((_, Stored { path, .. })) => {
+                fs::read(&path).map(Some).or_fail(|| format!("cannot read {}", path.display()))
+            }
+            Err(answers) if answers.iter().all(|(_, fault)| fault.may_mean_absent()) => Ok(None),
+            Err(answers) => Err(failure(&format!("cannot download {beside}"), &answers)),
         }
     }
 

@@ -49,6 +49,10 @@ impl Coordinate {
         &self.artifact
     }
 
+    pub(crate) fn extension(&self) -> &str {
+        &self.extension
+    }
+
     /// Empty if it has none.
     pub fn classifier(&self) -> &str {
         &self.classifier

@@ -47,6 +47,11 @@ impl RepositoryFault {
         matches!(self, Self::Certificate(_) | Self::TimedOut | Self::Unreachable(_) | Self::Proxy(_))
     }
 
+    /// An object store refuses a file that it lacks, and so does a link that was signed for another file.
+    pub fn may_mean_absent(&self) -> bool {
+        matches!(self, Self::Absent | Self::Denied { .. } | Self::Status(400) | Self::TooLarge(_))
+    }
+
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
             Self::Absent | Self::Lists(_) => "check the version, or name a repository that has it with ⟨option:repo⟩",

@@ -12,7 +12,7 @@ use ureq::http::header::AUTHORIZATION;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body, Proxy};
-use url::Url;
+use url::{Position, Url};
 
 use crate::dns::OncePerHost;
 use crate::fault::RepositoryFault;
@@ -71,7 +71,9 @@ impl Http {
             });
             self.check_interrupt()?;
             match outcome {
-                Err(fault) if fault.is_passing() && attempt < ATTEMPTS => debug!("{url}: {fault}; again in {pause:?}"),
+                Err(fault) if fault.is_passing() && attempt < ATTEMPTS => {
+                    debug!("{}: {fault}; again in {pause:?}", &url[..Position::AfterPath])
+                }
                 outcome => return outcome,
             }
             self.rest(pause)?;
@@ -94,7 +96,8 @@ impl Http {
 
     /// The answer at the end of any redirects, and whether the login was sent there.
     fn follow(&self, repository: &Repository, url: &Url) -> Result<(Response<Body>, bool), RepositoryFault> {
-        debug!("GET {url}");
+        // A query may hold a token.
+        debug!("GET {}", &url[..Position::AfterPath]);
         let mut url = url.clone();
         for redirects in 0..=MOST_REDIRECTS {
             let proxy = self.proxies.choose(&url)?;

@@ -3,6 +3,7 @@
 //! [`Maven::resolve`] gives the runtime dependencies that Maven would give an empty project, and
 //! [`Maven::download`] brings their files into the cache, checked against the repository's checksums.
 
+mod by_url;
 mod checksum;
 mod cipher;
 mod client;
@@ -28,8 +29,9 @@ mod store;
 mod version;
 mod xml;
 
+pub use by_url::public_part;
 pub use checksum::sha256;
-pub use client::{Download, Maven, RepositoryOptions};
+pub use client::{Download, Maven, Origin, RepositoryOptions};
 pub use coordinate::{Coordinate, Exclusion};
 pub use graph::Dependency;
 pub use pom::PomLicense;

@@ -9,6 +9,7 @@ use ring::digest;
 use tempfile::NamedTempFile;
 use tracing::warn;
 use typehop_environment::Interrupt;
+use url::Url;
 
 use crate::checksum::{self, sha256};
 use crate::fault::RepositoryFault;
@@ -87,6 +88,14 @@ impl Store {
             Ok(Stored { path: file.clone(), sha256 })
         };
         keep().map_err(RepositoryFault::cache)
+    }
+
+    /// Any URL, with the repository's login.
+    pub fn get_uncached(&self, site: &Repository, url: &Url, role: FileRole) -> Result<NamedTempFile, RepositoryFault> {
+        if self.offline {
+            return Err(RepositoryFault::NotCached);
+        }
+        self.fetch(site, url.as_str(), role)
     }
 
     fn fetch_checked(

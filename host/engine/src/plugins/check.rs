@@ -14,7 +14,8 @@ use crate::{Control, Engine};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PluginCheckRequest {
-    /// A plugin's folder, which is built first, or an id. Without one, the current folder's plugin, or else all.
+    /// A plugin's folder, which is built first, or its id or one of its dialects.
+    /// Without one, the current folder's plugin, or else all.
     pub plugin: Option<PathBuf>,
     /// Also create each type on this server, in scratch tables, and send its boundary values there and back.
     pub against: Option<TargetEnd>,
@@ -44,7 +45,7 @@ impl Engine {
                 attributes::check("target-attribute", &target.connection.attributes)?;
             }
             let chosen = ChosenPlugins::new(self.search(), self.environment(), request.plugin.as_deref())?;
-            let plugins = chosen.check()?;
+            let (chosen, plugins) = call.supervise(move |_| chosen.check().map(|plugins| (chosen, plugins)))?;
             let ok = plugins.iter().all(|plugin| plugin.problems.is_empty());
             let mut checked = PluginsChecked { ok, plugins, against: None, against_error: None };
             if let Some(target) = request.against.clone() {

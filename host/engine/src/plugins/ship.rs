@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use typehop_authoring::{PluginInstalled, PluginPacked, install, pack, remove, set_disabled};
+use typehop_authoring::{Packing, PluginPacked, RELEASE_PROFILE, pack, remove, set_disabled};
 use typehop_findings::Result;
 
-use crate::drivers::DownloadOptions;
-use crate::{Control, Engine};
-
-const USUAL_PROFILE: &str = "release";
+use super::keys::KeyPassword;
+use crate::Engine;
 
 /// A plugin to build, and to put in one archive with its licence and checksums.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,18 +19,10 @@ pub struct PluginPackRequest {
     pub library: Vec<(String, PathBuf)>,
     /// The cargo profile to build with. Without one, it is `release`.
     pub profile: Option<String>,
-}
-
-/// A plugin to check and install. Its library will run with this process's rights.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PluginInstallRequest {
-    /// An archive, a plugin's folder, or the Maven coordinate of an archive.
-    pub source: PathBuf,
-    /// The cargo profile to build a folder with. Without one, it is `release`.
-    pub profile: Option<String>,
-    /// For a coordinate.
-    pub download: DownloadOptions,
+    /// A minisign secret key's file. The signature is written beside the archive.
+    pub sign: Option<PathBuf>,
+    /// That key's, if it is encrypted. Without one, it is `TYPEHOP_KEY_PASSWORD`.
+    pub password: Option<KeyPassword>,
 }
 
 /// A plugin that was removed, disabled or enabled.
@@ -48,21 +38,15 @@ pub struct PluginChanged {
 impl Engine {
     /// Cargo builds it, and writes its own messages to stderr.
     pub fn pack_plugin(&self, request: &PluginPackRequest) -> Result<PluginPacked> {
-        let PluginPackRequest { folder, out, library, profile } = request;
-        let profile = profile.as_deref().unwrap_or(USUAL_PROFILE);
-        self.short_call(|_| pack(self.search(), self.environment(), folder, profile, library, out.as_deref()))
-    }
-
-    /// It takes the place of an installed version.
-    pub fn install_plugin(&self, request: &PluginInstallRequest, control: &Control) -> Result<PluginInstalled> {
-        self.call(control, |call| {
-            let profile = request.profile.as_deref().unwrap_or(USUAL_PROFILE);
-            let download = request.download.install_options(call, false)?;
-            let installed =
-                install(self.search(), self.environment(), &request.source, profile, &download, &call.caller);
-            self.reload_plugins();
-            installed
-        })
+        let packing = Packing {
+            folder: &request.folder,
+            profile: request.profile.as_deref().unwrap_or(RELEASE_PROFILE),
+            libraries: &request.library,
+            out: request.out.as_deref(),
+            key: request.sign.as_deref(),
+            password: self.key_password(request.password.as_ref()),
+        };
+        self.short_call(|_| pack(self.search(), self.environment(), &packing))
     }
 
     /// Deletes an installed plugin, unless another needs it.

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
-use typehop_authoring::{PluginKind, PluginLanguage, PluginReload, Workbench, scaffold};
+use typehop_authoring::{ApiUpdated, PluginKind, PluginLanguage, PluginReload, Workbench, scaffold, update_api};
 use typehop_findings::{Policy, Result};
 
 use crate::call::Call;
@@ -55,6 +55,11 @@ impl Engine {
             let files = scaffold(&self.dialects(), &folder, kind, extends.as_deref(), language)?;
             Ok(PluginWritten { files: files.iter().map(|file| file.display().to_string()).collect() })
         })
+    }
+
+    /// Replaces the copy of the API in a plugin's folder with this typehop's, and sets `api` in its manifest.
+    pub fn update_plugin_api(&self, folder: &Path) -> Result<ApiUpdated> {
+        self.short_call(|_| update_api(folder))
     }
 
     /// The plugin in this folder is tried beside the others, and is not installed.

@@ -16,7 +16,7 @@ use crate::terminal::output;
 // A file is never the target here.
 #[command(mut_args = |arg| if arg.get_help_heading() == Some("Target files") { arg.hide(true) } else { arg })]
 pub struct Arguments {
-    /// A plugin's folder, which is built first, or an id [default: the current folder's plugin, or else all]
+    /// A plugin's folder, which is built first, or its id or one of its dialects [default: the current folder's plugin, or else all]
     #[arg(value_name = "DIR|ID")]
     plugin: Option<PathBuf>,
     /// Also create each type on this server, in scratch tables, and send its boundary values there and back

@@ -1,6 +1,6 @@
 //! `typehop plugin dev`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use typehop::Result;
@@ -8,7 +8,7 @@ use typehop::front::printable;
 use typehop::plugins::{PluginReload, WatchRound};
 
 use crate::front::Front;
-use crate::terminal::{log, output};
+use crate::terminal::{log, output, stdout};
 
 pub fn run(front: &Front, folder: &Path) -> Result<()> {
     let mut watch = front.engine.watch_plugin(folder, &front.control)?;
@@ -20,7 +20,7 @@ pub fn run(front: &Front, folder: &Path) -> Result<()> {
         }
         let text = if front.json { output::json_on_one_line(&round)? } else { printable(&account(&round)).into() };
         // With nobody left to read, it would otherwise run for ever.
-        if writeln!(io::stdout(), "{text}").is_err() {
+        if writeln!(stdout::writer(), "{text}").is_err() {
             return Ok(());
         }
     }

@@ -15,6 +15,10 @@ pub fn run(front: &Front) -> Result<()> {
                 output::line(format_args!("\n{}: {}", plugin.id, plugin.status))?;
             }
         }
+        for plugin in plugins.iter().filter(|plugin| !plugin.overrides.is_empty()) {
+            output::line(format_args!("\n{} {}:", plugin.id, plugin.version))?;
+            plugin.overrides.iter().try_for_each(|overridden| output::line(format_args!("  {overridden}")))?;
+        }
         Ok(())
     })
 }

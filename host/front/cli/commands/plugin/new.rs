@@ -1,6 +1,6 @@
-//! `typehop plugin new`
+//! `typehop plugin new` and `update-api`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use typehop::Result;
@@ -23,7 +23,7 @@ pub struct Arguments {
     /// Declare it all in plugin.toml, so that it needs no compiler
     #[arg(long)]
     toml: bool,
-    /// The plugin-api folder of typehop's sources [default: where this binary was built]
+    /// Take the API from this plugin-api folder of typehop's sources [default: a copy, written to DIR/api]
     #[arg(long, value_name = "PATH")]
     api_path: Option<PathBuf>,
     /// Take the API from this git repository instead
@@ -54,5 +54,12 @@ pub fn run(front: &Front, Arguments { folder, kind, extends, toml, api_path, api
         written.files.iter().try_for_each(|file| output::line(format_args!("wrote {file}")))?;
         tracing::info!("edit it while `typehop plugin dev {}` runs", folder.display());
         Ok(())
+    })
+}
+
+pub fn update_api(front: &Front, folder: &Path) -> Result<()> {
+    front.print(&front.engine.update_plugin_api(folder)?, |updated| {
+        let (path, replaced) = (updated.path.display(), &updated.replaced);
+        output::line(format_args!("wrote API {} to {path}, in place of {replaced}", updated.version))
     })
 }

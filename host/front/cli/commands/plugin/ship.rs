@@ -1,12 +1,13 @@
-//! `typehop plugin pack`, `install`, `remove`, `disable` and `enable`
+//! `typehop plugin pack`, `remove`, `disable` and `enable`
 
 use std::path::PathBuf;
 
 use clap::Args;
 use typehop::Result;
-use typehop::plugins::{PluginChanged, PluginInstallRequest, PluginPackRequest};
+use typehop::plugins::{PluginChanged, PluginPackRequest, is_encrypted_key};
 
-use crate::flags::{DownloadFlags, pair};
+use super::key::ask_password;
+use crate::flags::pair;
 use crate::front::Front;
 use crate::terminal::output;
 
@@ -24,34 +25,25 @@ pub struct Pack {
     /// The cargo profile to build with
     #[arg(long, value_name = "NAME", default_value = "release")]
     profile: String,
+    /// Sign it with this minisign secret key, into a .minisig file beside it
+    #[arg(long, value_name = "KEYFILE")]
+    sign: Option<PathBuf>,
 }
 
-#[derive(Args)]
-pub struct Install {
-    /// An archive, a plugin's folder, or the Maven coordinate of an archive
-    #[arg(value_name = "FILE|DIR|GROUP:ARTIFACT:VERSION")]
-    source: PathBuf,
-    /// The cargo profile to build a folder with
-    #[arg(long, value_name = "NAME", default_value = "release")]
-    profile: String,
-    #[command(flatten)]
-    download: DownloadFlags,
-}
-
-pub fn pack(front: &Front, Pack { folder, out, library, profile }: Pack) -> Result<()> {
+pub fn pack(front: &Front, Pack { folder, out, library, profile, sign }: Pack) -> Result<()> {
     let library = library.into_iter().map(|(platform, file)| (platform, file.into())).collect();
-    let request = PluginPackRequest { folder, out, library, profile: Some(profile) };
+    let password = match sign.as_ref().filter(|key| is_encrypted_key(key)) {
+        Some(key) => ask_password(&format!("The password of {}:", key.display()))?,
+        None => None,
+    };
+    let request = PluginPackRequest { folder, out, library, profile: Some(profile), sign, password };
     front.print(&front.engine.pack_plugin(&request)?, |packed| {
-        output::line(format_args!("packed {} {} into {}", packed.id, packed.version, packed.path.display()))
-    })
-}
-
-pub fn install(front: &Front, Install { source, profile, download }: Install) -> Result<()> {
-    let request = PluginInstallRequest { source, profile: Some(profile), download: download.into() };
-    front.print(&front.engine.install_plugin(&request, &front.control)?, |installed| {
-        tracing::debug!("it is in {}", installed.path.display());
-        let replaced = installed.replaced.as_ref().map_or(String::new(), |version| format!(", in place of {version}"));
-        output::line(format_args!("installed {} {}{replaced}", installed.id, installed.version))
+        output::line(format_args!("packed {} {} into {}", packed.id, packed.version, packed.path.display()))?;
+        output::line(format_args!("sha256 {}", packed.sha256))?;
+        match packed.signature.as_ref().zip(packed.key_id.as_ref()) {
+            Some((file, key)) => output::line(format_args!("signed with {key} into {}", file.display())),
+            None => Ok(()),
+        }
     })
 }
 

@@ -1,16 +1,14 @@
-//! A loopback server that is a repository or a proxy, and misbehaves on request.
+//! A loopback server that is a repository, a web site or a proxy, and misbehaves on request.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
-
-use crate::repository::Repository;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -27,7 +25,7 @@ impl Request {
 }
 
 pub enum Reply {
-    /// The file in the repository's folder, or 404.
+    /// The file in the server's folder, or 404.
     File,
     /// A status, and header lines that each end in CRLF.
     Status(u16, String),
@@ -59,13 +57,13 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn http(repository: &Repository, behaviour: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        Self::start(repository.folder.clone(), None, Arc::new(behaviour))
+    pub fn http(folder: &impl AsRef<Path>, behaviour: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+        Self::start(folder.as_ref().into(), None, Arc::new(behaviour))
     }
 
     /// Also returns the certificate, in PEM, of the authority that signed the server's.
     pub fn https(
-        repository: &Repository,
+        folder: &impl AsRef<Path>,
         behaviour: impl Fn(&Request) -> Reply + Send + Sync + 'static,
     ) -> (Self, String) {
         let mut parameters = CertificateParams::default();
@@ -79,7 +77,7 @@ impl Server {
         #[expect(deprecated, reason = "ring is the only provider that is built")]
         let tls =
             ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate.into()], key).unwrap();
-        (Self::start(repository.folder.clone(), Some(Arc::new(tls)), Arc::new(behaviour)), authority.pem())
+        (Self::start(folder.as_ref().into(), Some(Arc::new(tls)), Arc::new(behaviour)), authority.pem())
     }
 
     fn start(folder: PathBuf, tls: Option<Arc<ServerConfig>>, behaviour: Arc<Behaviour>) -> Self {
@@ -130,7 +128,8 @@ impl Site {
             stream.flush()
         };
         let wait = || io::copy(&mut { socket }, &mut io::sink()).map(drop);
-        match ((self.behaviour)(&request), fs::read(self.folder.join(request.target.trim_start_matches('/')))) {
+        let path = request.target.trim_start_matches('/').split('?').next().unwrap_or_default();
+        match ((self.behaviour)(&request), fs::read(self.folder.join(path))) {
             (Reply::Status(status, headers), _) => send(status, &headers, b"", 0),
             (Reply::Silence, _) => wait(),
             (Reply::Tunnel(port), _) => tunnel(socket, port),

@@ -1,8 +1,11 @@
 //! `plugin new`: a plugin that works as it is, to be edited.
 
+mod api;
+
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+pub use api::{ApiUpdated, update_api};
 use serde::{Deserialize, Serialize};
 use typehop_checks::CASES_FILE;
 use typehop_findings::{Error, OrFail, Result};
@@ -10,6 +13,7 @@ use typehop_loader::{FoundPlugin, MANIFEST_FILE, is_plain_name};
 use typehop_plugin::{Context, Type, ValueMeta};
 use typehop_types::Dialects;
 
+use self::api::{API_COPY, API_CRATE, KIT_CRATE};
 use crate::project::CARGO_MANIFEST;
 
 /// Of the text that the examples store their values in.
@@ -35,7 +39,7 @@ pub enum PluginKind {
 pub enum PluginLanguage {
     /// All is declared in the manifest, so it needs no compiler.
     Toml,
-    /// Rust, with the API in typehop's sources, or their `plugin-api`. `None` is where this binary was built.
+    /// Rust, with the API in typehop's sources, or their `plugin-api`. With `None`, it gets a copy of this typehop's.
     Path(Option<PathBuf>),
     /// Rust, with the API in the git repository at this URL.
     Git(String),
@@ -52,10 +56,10 @@ struct Templates {
 macro_rules! templates {
     ($kind:literal) => {
         Templates {
-            library: include_str!(concat!("../templates/", $kind, "/library.toml")),
-            declared: include_str!(concat!("../templates/", $kind, "/declared.toml")),
-            code: include_str!(concat!("../templates/", $kind, "/lib.rs.in")),
-            cases: include_str!(concat!("../templates/", $kind, "/cases.toml")),
+            library: include_str!(concat!("../../templates/", $kind, "/library.toml")),
+            declared: include_str!(concat!("../../templates/", $kind, "/declared.toml")),
+            code: include_str!(concat!("../../templates/", $kind, "/lib.rs.in")),
+            cases: include_str!(concat!("../../templates/", $kind, "/cases.toml")),
         }
     };
 }
@@ -86,33 +90,38 @@ pub fn scaffold(
         ("@LIBRARY@", crate_name.replace('-', "_")),
         ("@CRATE@", crate_name),
         ("@ID@", id),
+        ("@API_NEEDED@", if language == PluginLanguage::Toml { "1" } else { api::requirement() }.into()),
     ];
     let rest = if matches!(language, PluginLanguage::Toml) { templates.declared } else { templates.library };
     let mut files = vec![
-        (MANIFEST_FILE, [include_str!("../templates/plugin.toml.in"), rest].concat()),
-        (CASES_FILE, [include_str!("../templates/cases.toml.in"), templates.cases].concat()),
-        ("LICENSE", include_str!("../templates/LICENSE.in").into()),
+        (MANIFEST_FILE, [include_str!("../../templates/plugin.toml.in"), rest].concat()),
+        (CASES_FILE, [include_str!("../../templates/cases.toml.in"), templates.cases].concat()),
+        ("LICENSE", include_str!("../../templates/LICENSE.in").into()),
     ];
     let dependency = |key: &str, place: &str| format!("{key} = {}", toml::Value::from(place));
+    let has_copy = language == PluginLanguage::Path(None);
     let sources = match language {
         PluginLanguage::Toml => None,
         PluginLanguage::Git(url) => Some([dependency("git", &url), dependency("git", &url)]),
-        PluginLanguage::Path(given) => {
-            let root = checkout(given)?;
-            // The plugin starts from the versions that typehop was tested with, and so builds offline too.
-            files.extend(fs::read_to_string(root.join("Cargo.lock")).map(|lock| ("Cargo.lock", lock)));
+        PluginLanguage::Path(None) => {
+            Some([API_CRATE, KIT_CRATE].map(|name| dependency("path", &format!("{API_COPY}/{name}"))))
+        }
+        PluginLanguage::Path(Some(given)) => {
+            let root = checkout(&given)?;
+            let root = if given.is_absolute() { root } else { way_from(folder, &root)? };
             Some([API_FOLDER, KIT_FOLDER].map(|folder| dependency("path", &root.join(folder).to_string_lossy())))
         }
     };
     if let Some([api, kit]) = sources {
         words.extend([("@API@", api), ("@KIT@", kit)]);
         files.extend([
-            (CARGO_MANIFEST, include_str!("../templates/Cargo.toml.in").into()),
-            ("src/lib.rs", [templates.code, include_str!("../templates/test.rs.in")].concat()),
-            (".gitignore", "/target\n/*.zip\n".into()),
+            (CARGO_MANIFEST, include_str!("../../templates/Cargo.toml.in").into()),
+            ("src/lib.rs", [templates.code, include_str!("../../templates/test.rs.in")].concat()),
+            (".gitignore", "/target\n/*.zip\n/*.minisig\n*.key\n".into()),
         ]);
     }
-    if let Some((name, _)) = files.iter().find(|(name, _)| folder.join(name).symlink_metadata().is_ok()) {
+    let mut names = files.iter().map(|(name, _)| *name).chain(has_copy.then_some(API_COPY));
+    if let Some(name) = names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         return Err(Error::usage(format!("{} already has a {name}", folder.display())).hint("choose another folder"));
     }
     let write = |(name, template): (&str, String)| {
@@ -121,7 +130,12 @@ pub fn scaffold(
         let written = fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, text));
         written.or_fail(|| format!("cannot write {}", file.display())).map(|()| file)
     };
-    files.into_iter().map(write).collect()
+    let mut written: Vec<PathBuf> = files.into_iter().map(write).collect::<Result<_>>()?;
+    if has_copy {
+        api::write(&folder.join(API_COPY))?;
+        written.push(folder.join(API_COPY));
+    }
+    Ok(written)
 }
 
 fn new_id(dialects: &Dialects, folder: &Path, kind: PluginKind) -> Result<String> {
@@ -148,16 +162,23 @@ fn new_id(dialects: &Dialects, folder: &Path, kind: PluginKind) -> Result<String
 }
 
 /// The root of typehop's sources.
-fn checkout(given: Option<PathBuf>) -> Result<PathBuf> {
-    let start = given.clone().unwrap_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
-    let start = start.canonicalize().unwrap_or_default();
+fn checkout(given: &Path) -> Result<PathBuf> {
+    let start = given.canonicalize().unwrap_or_default();
     let has_both =
         |root: &&Path| [API_FOLDER, KIT_FOLDER].iter().all(|name| root.join(name).join(CARGO_MANIFEST).is_file());
     let root = start.ancestors().take(2).filter(|root| root.is_absolute()).find(has_both);
     root.map(Path::to_owned).ok_or_else(|| {
-        let place = given.map_or("where this binary was built".into(), |given| format!("at {}", given.display()));
-        Error::usage(format!("typehop's sources are not {place}"))
-            .hint("give a checkout's plugin-api folder with ⟨option:api-path⟩, or its URL with ⟨option:api-git⟩")
-            .hint("⟨option:toml⟩ makes a plugin that needs no compiler")
+        Error::usage(format!("typehop's sources are not at {}", given.display())).hint(
+            "give a checkout's plugin-api folder, or leave out ⟨option:api-path⟩ for a copy of this typehop's API",
+        )
     })
+}
+
+/// The relative path from a folder, which is made, to a canonical path.
+fn way_from(folder: &Path, to: &Path) -> Result<PathBuf> {
+    let from = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+    let from = from.or_fail(|| format!("cannot make {}", folder.display()))?;
+    let shared = from.components().zip(to.components()).take_while(|(one, other)| one == other).count();
+    let up = from.components().skip(shared).map(|_| path::Component::ParentDir);
+    Ok(up.chain(to.components().skip(shared)).collect())
 }
