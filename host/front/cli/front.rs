@@ -11,7 +11,7 @@ use typehop::{Control, Engine, EngineOptions, Environment, Report, Result};
 use crate::flags::GlobalFlags;
 use crate::terminal::findings::FindingsPrinter;
 use crate::terminal::progress::DownloadBar;
-use crate::terminal::{as_flag, output, prompt};
+use crate::terminal::{as_flag, output, prompt, stdout};
 
 pub struct Front {
     pub engine: Engine,
@@ -32,7 +32,7 @@ impl Front {
             spell_option: as_flag,
             ..EngineOptions::new(Environment::of_process())
         });
-        let mut control = Control::new().with_input(io::stdin()).with_output(io::stdout(), io::stdout().is_terminal());
+        let mut control = Control::new().with_input(io::stdin()).with_output(stdout::writer(), stdout::is_terminal());
         if !flags.quiet {
             let bar = DownloadBar::default();
             control = control.on_event(move |event| bar.follow(&event));

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod commands;
+#[cfg(unix)]
+mod crashes;
 mod flags;
 mod front;
 mod secrecy;
@@ -19,6 +21,11 @@ use typehop::{Error, Exit};
 
 fn main() -> ExitCode {
     let (Cli { global, command }, given) = arguments::parse();
+    #[cfg(unix)]
+    {
+        terminal::stdout::reserve();
+        crashes::blame_plugins();
+    }
     // Freeing every dialect piece by piece would take a tenth of a short command's time.
     let front = ManuallyDrop::new(Front::new(&global, command.is_brief()));
     terminal::log::start(global.log_level(), front.secrets().clone());

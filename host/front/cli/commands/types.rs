@@ -11,7 +11,7 @@ use typehop::types::{
 
 use crate::flags::pair;
 use crate::front::Front;
-use crate::terminal::output;
+use crate::terminal::{output, stdout};
 
 #[derive(Subcommand)]
 #[command(after_help = "Examples:
@@ -128,7 +128,7 @@ impl QuestionFlags {
 pub fn run(front: &Front, command: Command) -> Result<()> {
     let question = match command {
         Command::Map(map) => return run_map(front, map),
-        Command::Batch { watch } => return front.engine.serve_types(io::stdin().lock(), io::stdout().lock(), watch),
+        Command::Batch { watch } => return front.engine.serve_types(io::stdin().lock(), stdout::writer(), watch),
         Command::Read { dialect, column_type, flags } => TypeQuestion {
             dialect: Some(dialect),
             column_type: Some(column_type),
@@ -181,7 +181,8 @@ fn show(answer: &TypeAnswer) -> Result<()> {
 
 fn summary(value: &ValueAnswer) -> String {
     let triple = ValueMeta::sized(value.value_type.clone(), value.length, value.precision);
-    format!("{triple}: {}", Description(&value.facets.domain))
+    let doubt = if value.is_known { "" } else { ", which no plugin knows" };
+    format!("{triple}: {}{doubt}", Description(&value.facets.domain))
 }
 
 fn show_column(column: &WriteAnswer) -> Result<()> {

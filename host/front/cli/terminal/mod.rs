@@ -7,6 +7,7 @@ pub mod log;
 pub mod output;
 pub mod progress;
 pub mod prompt;
+pub mod stdout;
 
 /// How the engine's messages are to name an option.
 pub fn as_flag(option: &str) -> String {

@@ -1,12 +1,14 @@
 //! Stdout.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
 use serde::Serialize;
 use typehop::front::{is_unprintable, printable};
 use typehop::{Error, Result};
+
+use super::stdout;
 
 const TABLE_WIDTH: u16 = 100;
 
@@ -17,12 +19,12 @@ pub fn line(text: impl Display) -> Result<()> {
 
 /// Prints what a program will read, such as DDL. It is exact, unless it goes to a terminal.
 pub fn code(text: impl Display) -> Result<()> {
-    if io::stdout().is_terminal() { line(text) } else { write_line(&text.to_string()) }
+    if stdout::is_terminal() { line(text) } else { write_line(&text.to_string()) }
 }
 
 /// A reader that has gone, such as `head`, is no failure.
 fn write_line(text: &str) -> Result<()> {
-    match writeln!(io::stdout().lock(), "{text}") {
+    match writeln!(stdout::writer(), "{text}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.map_err(|cause| Error::failed(format!("cannot write to stdout: {cause}"))),
     }
