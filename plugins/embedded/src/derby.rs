@@ -9,7 +9,7 @@ const LONGEST: u64 = 32_672;
 const LARGE_OBJECT: u64 = i32::MAX as u64;
 
 const OF_TABLE: &str = "JOIN sys.systables t ON t.tableid = o.tableid JOIN sys.sysschemas s ON s.schemaid = t.schemaid
-                        WHERE s.schemaname = {schema_text} AND t.tablename = {table_text}";
+                        WHERE s.schemaname = {schema_text} AND t.tablename = {name_text}";
 
 pub fn dialect() -> Dialect {
     let url = Url::new().prefixes(["jdbc:derby:"]).driver_class("org.apache.derby.client.ClientAutoloadedDriver");
@@ -19,8 +19,9 @@ pub fn dialect() -> Dialect {
         .natives(natives())
         .rules(standard::hop_spellings("DOUBLE", "CLOB").include(rules()))
         .syntax(syntax())
-        .url(url.default_port(1527).derived(address))
+        .url(url.default_port(1527).derived(address).fields(standard::file_or_server()))
         .session(session())
+        .server(server())
 }
 
 fn natives() -> Vec<Native> {
@@ -123,7 +124,7 @@ fn session() -> Session {
         .system_property("derby.stream.error.field", "java.lang.System.err")
         // At a higher level it keeps a lock for every row read.
         .isolation(standard::READ_COMMITTED)
-        .embedded(files.property("create", "true"))
+        .embedded(files.property("create", "true").shutdown("shutdown", "true"))
         // The index of a unique constraint over a nullable column is reported as not unique.
         .indexes(&format!(
             "SELECT g.conglomeratename, 1 FROM sys.sysconstraints o JOIN sys.syskeys k ON k.constraintid = o.constraintid
@@ -133,4 +134,37 @@ fn session() -> Session {
             "SELECT 'check ' || o.constraintname FROM sys.sysconstraints o {OF_TABLE} AND o.type = 'C'
              UNION SELECT 'trigger ' || o.triggername FROM sys.systriggers o {OF_TABLE}"
         ))
+}
+
+const ATTACHMENTS: &str = "
+    SELECT 'the grant to ' || o.grantee FROM sys.systables t JOIN sys.sysschemas s ON s.schemaid = t.schemaid
+      JOIN (SELECT tableid, grantee FROM sys.systableperms UNION SELECT tableid, grantee FROM sys.syscolperms) o
+      ON o.tableid = t.tableid
+    WHERE s.schemaname = {schema_text} AND t.tablename = {name_text}";
+
+const DEPENDENT_VIEWS: &str = "
+    SELECT DISTINCT vs.schemaname, v.tablename FROM sys.systables t
+      JOIN sys.sysschemas s ON s.schemaid = t.schemaid
+      JOIN sys.sysdepends d ON d.providerid = t.tableid JOIN sys.systables v ON v.tableid = d.dependentid
+      JOIN sys.sysschemas vs ON vs.schemaid = v.schemaid
+    WHERE s.schemaname = {schema_text} AND t.tablename = {name_text}";
+
+const UPDATE_TRIGGERS: &str = "
+    SELECT 'trigger ' || o.triggername FROM sys.systriggers o JOIN sys.systables t ON t.tableid = o.tableid
+      JOIN sys.sysschemas s ON s.schemaid = t.schemaid
+    WHERE s.schemaname = {schema_text} AND t.tablename = {name_text} AND o.event = 'U' AND o.referencedcolumns IS NULL";
+
+const INDEX_DESCRIPTORS: &str = "
+    SELECT g.conglomeratename, g.descriptor FROM sys.sysconglomerates g JOIN sys.systables t ON t.tableid = g.tableid
+      JOIN sys.sysschemas s ON s.schemaid = t.schemaid
+    WHERE s.schemaname = {schema_text} AND t.tablename = {name_text} AND g.isindex AND NOT g.isconstraint";
+
+fn server() -> Server {
+    Server::new()
+        .query("attachments", ATTACHMENTS)
+        .query("dependent_views", DEPENDENT_VIEWS)
+        .query("update_triggers", UPDATE_TRIGGERS)
+        .query("index_descriptors", INDEX_DESCRIPTORS)
+        .with_trait("retype_remakes_column", true)
+        .with_trait("few_casts_to_text", true)
 }

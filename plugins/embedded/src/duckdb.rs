@@ -6,7 +6,7 @@ use typehop_plugin::*;
 use crate::standard;
 
 const OF_TABLE: &str =
-    "database_name = current_database() AND schema_name = {schema_text} AND table_name = {table_text}";
+    "database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}";
 
 pub fn dialect() -> Dialect {
     let url = Url::new().prefixes(["jdbc:duckdb:"]).driver_class("org.duckdb.DuckDBDriver").no_options_in_url();
@@ -16,8 +16,9 @@ pub fn dialect() -> Dialect {
         .natives(natives())
         .rules(standard::hop_spellings("DOUBLE", "TEXT").include(rules()))
         .syntax(syntax())
-        .url(url.derived(address))
+        .url(url.derived(address).fields([UrlField::required("database")]))
         .session(session())
+        .server(server())
 }
 
 fn natives() -> Vec<Native> {
@@ -165,7 +166,7 @@ fn session() -> Session {
         .setup("SET TimeZone = 'UTC'")
         .setup("SET Calendar = 'gregorian'")
         .rows_per_insert(200)
-        .embedded(Embedded::new(["jdbc:duckdb:"], "", "jdbc:duckdb:"))
+        .embedded(Embedded::new(["jdbc:duckdb:"], "", "jdbc:duckdb:").by_extension())
         .column_types(&format!("SELECT column_name, data_type FROM duckdb_columns() WHERE {OF_TABLE}"))
         .indexes(&format!(
             "SELECT constraint_name, 1, unnest(constraint_column_names) FROM duckdb_constraints()
@@ -177,4 +178,36 @@ fn session() -> Session {
         .left_out(&format!(
             "SELECT 'check ' || constraint_name FROM duckdb_constraints() WHERE {OF_TABLE} AND constraint_type = 'CHECK'"
         ))
+}
+
+const ATTACHMENTS: &str = "
+    SELECT 'the comment' FROM duckdb_tables() WHERE schema_name = {schema_text} AND table_name = {name_text}
+      AND comment <> ''
+    UNION SELECT 'the comment on column ' || column_name FROM duckdb_columns()
+    WHERE schema_name = {schema_text} AND table_name = {name_text} AND comment <> ''";
+
+const INDEX_STATEMENTS: &str = "
+    SELECT index_name, sql FROM duckdb_indexes()
+    WHERE database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}";
+
+const TABLE_STATEMENT: &str = "
+    SELECT sql FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = {schema_text}
+      AND table_name = {name_text}";
+
+const COMMENTS: &str = "
+    SELECT name, comment FROM (
+      SELECT database_name, schema_name, table_name, '' AS name, comment FROM duckdb_tables()
+    UNION ALL SELECT database_name, schema_name, table_name, column_name, comment FROM duckdb_columns())
+    WHERE database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}
+      AND comment <> ''";
+
+fn server() -> Server {
+    Server::new()
+        .query("attachments", ATTACHMENTS)
+        .query("index_statements", INDEX_STATEMENTS)
+        .query("table_statement", TABLE_STATEMENT)
+        .query("comments", COMMENTS)
+        // It has no triggers.
+        .query("update_triggers", "SELECT '' WHERE false")
+        .with_trait("indexes_forbid_alter", true)
 }

@@ -20,8 +20,16 @@ pub fn dialect() -> Dialect {
         .natives(standard::intervals())
         .rules(standard::hop_spellings("DOUBLE PRECISION", "TEXT").include(rules()))
         .syntax(syntax())
-        .url(Url::new().prefixes(["jdbc:h2:"]).driver_class("org.h2.Driver").default_port(9092).derived(address))
+        .url(
+            Url::new()
+                .prefixes(["jdbc:h2:"])
+                .driver_class("org.h2.Driver")
+                .default_port(9092)
+                .derived(address)
+                .fields(standard::file_or_server()),
+        )
         .session(session())
+        .server(server())
 }
 
 fn natives() -> Vec<Native> {
@@ -84,7 +92,7 @@ fn natives() -> Vec<Native> {
         Native::new("UUID", Domain::uuid()),
         Native::new("JSON", Domain::json()).size(Size::Ignored).since("1.4.200"),
         Native::new("ENUM", Domain::of(Kind::Enum)).size(Size::Labels),
-        Native::new("GEOMETRY", Domain::custom("geometry")).size(Size::Ignored).on_request(),
+        Native::new("GEOMETRY", Domain::custom("wkt_geometry")).size(Size::Ignored).on_request(),
         Native::new("ARRAY", Domain::of(Kind::Array)).size(Size::Element).on_request(),
         Native::new("ROW", Domain::of(Kind::Nested)).size(Size::Fields).on_request(),
     ]
@@ -151,7 +159,32 @@ fn session() -> Session {
         .embedded(Embedded::new(prefixes, ".mv.db", "jdbc:h2:mem:").property("TRACE_LEVEL_FILE", "0"))
         .column_types(
             "SELECT column_name, DATA_TYPE_SQL(table_schema, table_name, 'TABLE', dtd_identifier)
-             FROM information_schema.columns WHERE table_schema = {schema_text} AND table_name = {table_text}",
+             FROM information_schema.columns WHERE table_schema = {schema_text} AND table_name = {name_text}",
         )
         .left_out(standard::LEFT_OUT)
+}
+
+const ATTACHMENTS: &str = "
+    SELECT 'the grant to ' || grantee FROM information_schema.table_privileges
+    WHERE table_schema = {schema_text} AND table_name = {name_text}
+    UNION SELECT 'the comment' FROM information_schema.tables
+    WHERE table_schema = {schema_text} AND table_name = {name_text} AND remarks <> ''
+    UNION SELECT 'the comment or ON UPDATE of column ' || column_name FROM information_schema.columns
+    WHERE table_schema = {schema_text} AND table_name = {name_text} AND (remarks <> ''
+      OR column_on_update IS NOT NULL)";
+
+const DEPENDENT_VIEWS: &str = "
+    SELECT table_schema, table_name FROM information_schema.views
+    WHERE locate('\"' || {schema_text} || '\".\"' || {name_text} || '\"', view_definition) > 0";
+
+const SELF_SETTING_COLUMNS: &str = "
+    SELECT column_name FROM information_schema.columns
+    WHERE table_schema = {schema_text} AND table_name = {name_text} AND column_on_update IS NOT NULL";
+
+fn server() -> Server {
+    Server::new()
+        .query("attachments", ATTACHMENTS)
+        .query("dependent_views", DEPENDENT_VIEWS)
+        .query("update_triggers", standard::UPDATE_TRIGGERS)
+        .query("self_setting_columns", SELF_SETTING_COLUMNS)
 }

@@ -20,8 +20,9 @@ pub fn dialect() -> Dialect {
         .natives(standard::intervals())
         .rules(standard::hop_spellings("DOUBLE PRECISION", "LONGVARCHAR").include(rules()))
         .syntax(syntax())
-        .url(url.derived(address))
+        .url(url.derived(address).fields(standard::file_or_server()))
         .session(session())
+        .server(server())
 }
 
 fn natives() -> Vec<Native> {
@@ -114,7 +115,24 @@ fn session() -> Session {
         .embedded(files)
         .column_types(
             "SELECT column_name, dtd_identifier FROM information_schema.columns
-             WHERE table_schema = {schema_text} AND table_name = {table_text} AND domain_name IS NULL AND udt_name IS NULL",
+             WHERE table_schema = {schema_text} AND table_name = {name_text} AND domain_name IS NULL AND udt_name IS NULL",
         )
         .left_out(standard::LEFT_OUT)
+}
+
+const ATTACHMENTS: &str = "
+    SELECT 'the grant to ' || grantee FROM information_schema.column_privileges
+    WHERE table_schema = {schema_text} AND table_name = {name_text} AND grantor <> '_SYSTEM' AND grantor <> grantee
+    UNION SELECT 'the comment' FROM information_schema.system_comments
+    WHERE object_schema = {schema_text} AND object_name = {name_text}";
+
+const DEPENDENT_VIEWS: &str = "
+    SELECT view_schema, view_name FROM information_schema.view_table_usage
+    WHERE table_schema = {schema_text} AND table_name = {name_text}";
+
+fn server() -> Server {
+    Server::new()
+        .query("attachments", ATTACHMENTS)
+        .query("dependent_views", DEPENDENT_VIEWS)
+        .query("update_triggers", standard::UPDATE_TRIGGERS)
 }

@@ -8,10 +8,14 @@ pub const READ_COMMITTED: i32 = 2;
 /// Checks and triggers, as the standard's information schema lists them.
 pub const LEFT_OUT: &str = "
     SELECT 'check ' || constraint_name FROM information_schema.table_constraints
-    WHERE table_schema = {schema_text} AND table_name = {table_text} AND constraint_type = 'CHECK'
+    WHERE table_schema = {schema_text} AND table_name = {name_text} AND constraint_type = 'CHECK'
       AND constraint_name NOT LIKE 'SYS_CT_%'
     UNION SELECT 'trigger ' || trigger_name FROM information_schema.triggers
-    WHERE event_object_schema = {schema_text} AND event_object_table = {table_text}";
+    WHERE event_object_schema = {schema_text} AND event_object_table = {name_text}";
+
+pub const UPDATE_TRIGGERS: &str = "
+    SELECT 'trigger ' || trigger_name FROM information_schema.triggers
+    WHERE event_object_schema = {schema_text} AND event_object_table = {name_text} AND event_manipulation = 'UPDATE'";
 
 /// Text whose length counts UTF-16 units, as Java's does.
 pub fn java_text() -> Domain {
@@ -44,6 +48,11 @@ pub fn intervals() -> [Native; 2] {
             .fraction(9)
             .leading_digits(2),
     ]
+}
+
+/// Those of a database that is a file, unless a server is named.
+pub fn file_or_server() -> [UrlField; 3] {
+    [UrlField::optional("host"), UrlField::optional("port"), UrlField::required("database")]
 }
 
 /// Whether a saved connection names a server. Hop writes -1 for no port.

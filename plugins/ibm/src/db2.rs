@@ -50,7 +50,7 @@ pub fn dialect() -> Dialect {
 }
 
 fn reorganising(statement: &str) -> String {
-    format!("{statement};\nCALL SYSPROC.ADMIN_CMD('REORG TABLE ' || {{table_text}})")
+    format!("{statement};\nCALL SYSPROC.ADMIN_CMD('REORG TABLE ' || {{qualified_text}})")
 }
 
 /// What every Db2 has.

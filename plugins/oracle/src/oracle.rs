@@ -18,7 +18,7 @@ const STRICT_NUMBER_38: &str = "STRICT_NUMBER_38_INTERPRETATION";
 const COLUMN_TYPES: &str = "SELECT column_name, \
     CASE WHEN data_type = 'FLOAT' THEN 'FLOAT(' || data_precision || ')' \
     WHEN char_used = 'C' THEN data_type || '(' || char_length || ' CHAR)' ELSE data_type END FROM all_tab_columns \
-    WHERE owner = COALESCE({schema_text}, SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')) AND table_name = {table_text} \
+    WHERE owner = COALESCE({schema_text}, SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')) AND table_name = {name_text} \
     AND (data_type = 'FLOAT' OR data_type LIKE 'INTERVAL%' OR data_type IN ('CHAR', 'VARCHAR2') AND char_used = 'C')";
 
 const RESERVED: &str = "ACCESS ADD ASC AUDIT CLUSTER COMMENT COMPRESS DESC EXCLUSIVE FILE IDENTIFIED IMMEDIATE \
@@ -101,7 +101,7 @@ fn natives() -> Vec<Native> {
         Native::new("SDO_GEOMETRY", Domain::custom("sdo_geometry")).no_key(),
         Native::new("ANYDATA", Domain::custom("anydata")).no_key(),
         Native::new("BFILE", Domain::custom("bfile")).no_key(),
-        Native::new("VECTOR", Domain::custom("vector")).size(Size::Ignored).since("23").no_key(),
+        Native::new("VECTOR", Domain::custom("oracle_vector")).size(Size::Ignored).since("23").no_key(),
     ]
 }
 

@@ -13,6 +13,8 @@ pub fn dialect() -> Dialect {
         .extends("POSTGRESQL")
         .manual("https://www.cockroachlabs.com/docs/stable/data-types")
         .without(LACKING.split_whitespace())
+        // It has only a part of PostgreSQL's catalog, and stores a table by its key.
+        .server(Server::new().protocol("").version_pattern(r"^CockroachDB \w+ v([\d.]+)").key_after_rows(false))
         .natives([
             // A plain INTEGER, and every serial, has 64 bits.
             Native::new("INTEGER", Domain::integer(64)).aliases(["INT", "INT64"]).on_request(),
@@ -34,6 +36,8 @@ pub fn dialect() -> Dialect {
                 .transactional_ddl(false)
                 .create_enum("CREATE TYPE IF NOT EXISTS {name} AS ENUM ({labels})")
                 .rename_table("ALTER TABLE {table} RENAME TO {new_table}")
-                .restart_identity("SELECT setval(pg_get_serial_sequence({table_text}, {column_text}), {next}, false)"),
+                .restart_identity(
+                    "SELECT setval(pg_get_serial_sequence({qualified_text}, {column_text}), {next}, false)",
+                ),
         )
 }

@@ -3,7 +3,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::jdbc;
+use crate::{catalog, jdbc};
 
 const LARGEST_FIELD: u64 = 1 << 30;
 const LONGEST_VARCHAR: u64 = 10_485_760;
@@ -32,15 +32,26 @@ pub fn dialect() -> Dialect {
         .natives(OPAQUE.split_whitespace().map(|name| Native::new(name, Domain::custom(name))))
         .rules(jdbc::rules().include(rules()))
         .session(jdbc::session())
+        .server(server())
         .syntax(syntax())
         .url(
             Url::new()
                 .prefixes(["jdbc:postgresql:"])
                 .pattern("jdbc:postgresql://{host}[:{port}]/{database}")
                 .driver_class(jdbc::DRIVER)
+                .socket_factory_property("socketFactory")
                 .default_port(5432)
                 .option_marks("?", "&"),
         )
+}
+
+fn server() -> Server {
+    Server::new()
+        .protocol("postgresql")
+        .schemes(["postgresql", "postgres"])
+        .query("version", "SELECT version()")
+        .queries(catalog::QUERIES)
+        .key_after_rows(true)
 }
 
 fn natives() -> Vec<Native> {
@@ -124,6 +135,6 @@ fn syntax() -> Syntax {
         .transactional_ddl(true)
         .create_enum("DO $typehop{tag}$ BEGIN CREATE TYPE {name} AS ENUM ({labels}); EXCEPTION WHEN duplicate_object THEN NULL; END $typehop{tag}$")
         // It moves a SERIAL's counter too, which RESTART does not.
-        .restart_identity("SELECT setval(pg_get_serial_sequence({table_text}, {column_text}), {next}, false)")
+        .restart_identity("SELECT setval(pg_get_serial_sequence({qualified_text}, {column_text}), {next}, false)")
         .modify_column("ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column}::{type}")
 }

@@ -114,10 +114,10 @@ fn others() -> Vec<Native> {
         Native::new("UNIQUEIDENTIFIER", Domain::uuid()),
         // Version 17 is SQL Server 2025.
         Native::new("JSON", json).since("17").no_key(),
-        Native::new("VECTOR", Domain::custom("vector")).size(Size::Ignored).since("17").no_key().on_request(),
+        Native::new("VECTOR", Domain::custom("mssql_vector")).size(Size::Ignored).since("17").no_key().on_request(),
         Native::new("XML", Domain::custom("xml")).size(Size::Ignored).no_key(),
         Native::new("HIERARCHYID", Domain::custom("hierarchyid")),
-        Native::new("GEOMETRY", Domain::custom("geometry")).no_key(),
+        Native::new("GEOMETRY", Domain::custom("wkt_geometry")).no_key(),
         Native::new("GEOGRAPHY", Domain::custom("geography")).no_key(),
         Native::new("SQL_VARIANT", Domain::custom("sql_variant")),
     ]
@@ -156,7 +156,7 @@ pub fn transact_sql() -> Syntax {
         .null("NULL")
         .true_literal("1")
         .false_literal("0")
-        .rename_table("EXEC sp_rename {table_text}, {new_name_text}")
+        .rename_table("EXEC sp_rename {qualified_text}, {new_name_text}")
         .restart_identity("")
         .identity_insert_on("SET IDENTITY_INSERT {table} ON")
         .identity_insert_off("SET IDENTITY_INSERT {table} OFF")

@@ -13,7 +13,7 @@ const LONGEST_JSON: u64 = 16_776_192;
 const UNICODE_COLUMNS: &str = "SELECT TRIM(ColumnName), \
     CASE ColumnType WHEN 'CV' THEN 'VARCHAR' WHEN 'CF' THEN 'CHAR' ELSE 'CLOB' END \
     || '(' || TRIM(CAST(ColumnLength / 2 AS VARCHAR(11))) || ') CHARACTER SET UNICODE' FROM DBC.ColumnsV \
-    WHERE DatabaseName = COALESCE(NULLIF({schema_text}, ''), DATABASE) AND TableName = {table_text} \
+    WHERE DatabaseName = COALESCE(NULLIF({schema_text}, ''), DATABASE) AND TableName = {name_text} \
     AND CharType = 2 AND ColumnType IN ('CV', 'CF', 'CO')";
 
 const RESERVED: &str = "ABORT ACCOUNT ADMIN AFTER AGGREGATE ALIAS AMP AVE AVERAGE BEFORE BT BUT BYTE BYTEINT BYTES \
@@ -95,7 +95,7 @@ fn natives() -> Vec<Native> {
         json("JSON", LONGEST_JSON).on_request(),
         Native::new("XML", Domain::custom("xml")).size(Size::Ignored).jdbc(Jdbc::SQLXML).no_key(),
         Native::new("PERIOD", Domain::custom("period")).size(Size::Ignored).read_only(),
-        Native::new("ST_GEOMETRY", Domain::custom("geometry")).size(Size::Ignored).no_key(),
+        Native::new("ST_GEOMETRY", Domain::custom("wkt_geometry")).size(Size::Ignored).no_key(),
     ]
 }
 

@@ -31,6 +31,12 @@ pub(crate) fn flaws(plugin: &Plugin) -> Vec<Flaw> {
     all.0
 }
 
+/// For a template whose placeholders turn on what its dialect inherits.
+pub fn check_placeholders(template: &str, takes: &'static [&'static str]) -> Result<(), Error> {
+    let flaws = template::check(template, &placeholders::key("", takes, &[]));
+    flaws.into_iter().find(|flaw| flaw.is_fatal).map_or(Ok(()), |flaw| Err(flaw.error))
+}
+
 #[derive(Default)]
 struct Flaws(Vec<Flaw>);
 

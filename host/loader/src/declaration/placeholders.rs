@@ -16,7 +16,11 @@ impl TemplateKey {
     }
 }
 
-const fn key(path: &'static str, takes: &'static [&'static str], needs: &'static [&'static str]) -> TemplateKey {
+pub(super) const fn key(
+    path: &'static str,
+    takes: &'static [&'static str],
+    needs: &'static [&'static str],
+) -> TemplateKey {
     TemplateKey { path, takes, needs }
 }
 

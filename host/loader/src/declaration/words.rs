@@ -12,23 +12,28 @@ const USUAL_FIELDS: [&str; 3] = ["host", "port", "database"];
 const JDBC: &str = "jdbc:";
 
 /// A word that is none of `known` is passed over, so only a misspelling is sure not to be meant.
-fn one_of(sort: &str, word: &str, known: &[&'static str]) -> Option<Flaw> {
-    if word.is_empty() || known.iter().any(|known| known.eq_ignore_ascii_case(word)) {
-        return None;
-    }
+fn unknown(sort: &str, word: &str, meant: Option<&str>, known: &[&str]) -> Flaw {
     let unknown = Error::failed(format!("unknown {sort} `{word}`"));
-    Some(match misspelt(word, known.iter().copied()) {
+    match meant {
         Some(meant) => Flaw::fatal(unknown.hint(format!("did you mean `{meant}`?"))),
         None => Flaw::doubt(unknown.suggest(word, known).hint(format!("the {sort}s are {}", known.join(", ")))),
-    })
+    }
 }
 
 pub(super) fn grammar(name: &str) -> Option<Flaw> {
-    one_of("grammar", name, &Vec::from_iter(ScriptSyntax::grammars()))
+    if name.is_empty() || ScriptSyntax::of_grammar(name).is_some() {
+        return None;
+    }
+    // Of a grammar's names, the first is the usual one.
+    let keys = misspelt(name, ScriptSyntax::grammars()).and_then(ScriptSyntax::of_grammar);
+    let meant = ScriptSyntax::grammars().find(|usual| ScriptSyntax::of_grammar(usual) == keys);
+    Some(unknown("grammar", name, meant, &Vec::from_iter(ScriptSyntax::grammars())))
 }
 
 pub(super) fn actions(list: &str) -> impl Iterator<Item = Flaw> {
-    list.split(',').filter_map(|action| one_of("action", action.trim(), &ACTIONS))
+    let is_known = |word: &str| word.is_empty() || ACTIONS.iter().any(|action| action.eq_ignore_ascii_case(word));
+    let strange = list.split(',').map(str::trim).filter(move |word| !is_known(word));
+    strange.map(|word| unknown("action", word, misspelt(word, ACTIONS), &ACTIONS))
 }
 
 pub(super) fn version(text: &str) -> Option<Flaw> {
@@ -41,7 +46,9 @@ pub(super) fn url_prefix(prefix: &str) -> Option<Flaw> {
         return None;
     }
     let untaken = Error::failed(format!("no connector takes a URL that starts with `{prefix}`"));
-    Some(Flaw::doubt(untaken.hint(format!("a prefix is that of a JDBC URL, and starts with `{JDBC}`"))))
+    Some(Flaw::doubt(
+        untaken.hint(format!("a prefix starts with `{JDBC}`; a native URL's scheme goes in `server.schemes`")),
+    ))
 }
 
 pub(super) fn url_pattern(pattern: &str, listed: &[UrlField]) -> Vec<Flaw> {

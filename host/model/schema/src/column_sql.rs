@@ -60,7 +60,7 @@ impl Sql {
     }
 
     /// Empty unless the dialect has a statement just for that.
-    pub(crate) fn lengthen_column(&self, table: &TableName, column: &ColumnSql) -> Vec<String> {
+    pub fn lengthen_column(&self, table: &TableName, column: &ColumnSql) -> Vec<String> {
         self.alter(self.syntax().get_lengthen_column(), table, column)
     }
 
