@@ -168,9 +168,9 @@ fn checkout(given: &Path) -> Result<PathBuf> {
         |root: &&Path| [API_FOLDER, KIT_FOLDER].iter().all(|name| root.join(name).join(CARGO_MANIFEST).is_file());
     let root = start.ancestors().take(2).filter(|root| root.is_absolute()).find(has_both);
     root.map(Path::to_owned).ok_or_else(|| {
-        Error::usage(format!("typehop's sources are not at {}", given.display())).hint(
-            "give a checkout's plugin-api folder, or leave out ⟨option:api-path⟩ for a copy of this typehop's API",
-        )
+        Error::usage(format!("typehop's sources are not at {}", given.display()))
+            .hint("give a checkout's plugin-api folder with ⟨option:api-path⟩, or its URL with ⟨option:api-git⟩")
+            .hint("with neither, the plugin gets a copy of this typehop's API")
     })
 }
 
