@@ -54,6 +54,7 @@ pub fn endpoint(location: &str) -> Endpoint {
         preferred_schema: None,
         connect_sql: Vec::new(),
         timeouts: Timeouts::default(),
+        tunnel: None,
         files: FileOptions::default(),
         findings: Findings::default(),
         environment: Environment::isolated(scratch("home")),

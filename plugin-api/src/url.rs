@@ -50,6 +50,49 @@ impl Address {
     }
 }
 
+/// One of the [`Settings`] that a URL is made from, as `typehop connection fields` lists it.
+///
+/// One whose name suggests a secret, such as `walletPassword`, is masked, and reaches only [`Address::properties`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+#[must_use]
+pub struct UrlField {
+    /// `host`, `port`, `database`, or one of the dialect's own.
+    pub name: String,
+    /// Whether every connection needs it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required: bool,
+    /// What it is taken to be when it is left out. This only tells the user, and sets nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: Option<String>,
+    /// Its values, if it takes only some.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub choices: Vec<String>,
+}
+
+impl UrlField {
+    /// One that may be left out.
+    pub fn optional(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// One that every connection needs.
+    pub fn required(name: impl Into<String>) -> Self {
+        Self { required: true, ..Self::optional(name) }
+    }
+
+    /// Says what it is taken to be when it is left out.
+    pub fn defaults_to(self, value: impl Into<String>) -> Self {
+        Self { default: Some(value.into()), ..self }
+    }
+
+    /// Lists the only values that it takes.
+    pub fn one_of(self, choices: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { choices: strings(choices).collect(), ..self }
+    }
+}
+
 /// How a dialect's JDBC URL is made and recognised. What is unset is the parent's, but for `prefixes`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -66,9 +109,19 @@ pub struct Url {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "is_default")]
     pub derive: Option<Hook>,
+    /// The fields that a [derived](Self::derived) URL reads. Those of `patterns` are known without being listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fields: Vec<UrlField>,
     /// The driver's Java class.
     #[serde(skip_serializing_if = "is_default")]
     pub driver_class: Option<String>,
+    /// The property in which that driver takes the class of a `javax.net.SocketFactory`. Through an SSH tunnel it then
+    /// keeps the server's name, and can check a certificate against it. Inherited only with the driver.
+    #[serde(skip_serializing_if = "is_default")]
+    pub socket_factory_property: Option<String>,
+    /// For the same end, the property in which it takes the name that a certificate must have.
+    #[serde(skip_serializing_if = "is_default")]
+    pub certificate_host_property: Option<String>,
     /// The port of a connection that names none.
     #[serde(skip_serializing_if = "is_default")]
     pub default_port: Option<u16>,
@@ -106,9 +159,25 @@ impl Url {
         Self { derive: Some(Hook::new(address)), ..self }
     }
 
+    /// Adds to its [fields](#structfield.fields).
+    pub fn fields(mut self, fields: impl IntoIterator<Item = UrlField>) -> Self {
+        self.fields.extend(fields);
+        self
+    }
+
     /// Names the driver's Java class.
     pub fn driver_class(self, class: impl Into<String>) -> Self {
         Self { driver_class: Some(class.into()), ..self }
+    }
+
+    /// Names the [property](#structfield.socket_factory_property) in which the driver takes a socket factory.
+    pub fn socket_factory_property(self, name: impl Into<String>) -> Self {
+        Self { socket_factory_property: Some(name.into()), ..self }
+    }
+
+    /// Names the [property](#structfield.certificate_host_property) in which the driver takes a certificate's host.
+    pub fn certificate_host_property(self, name: impl Into<String>) -> Self {
+        Self { certificate_host_property: Some(name.into()), ..self }
     }
 
     /// Gives the port of a connection that names none.

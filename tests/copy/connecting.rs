@@ -227,7 +227,6 @@ fn libpqs_other_options_are_honoured_or_refused_by_value() {
         ("gssencmode=no", "disable, prefer"),
         ("client_encoding=LATIN1", "UTF8"),
         ("keepalives_count=many", "keepalives_count"),
-        ("sslsni=2", "sslsni"),
         ("sslcrl=revoked.pem", "revocation list"),
         ("ssl_max_protocol_version=TLSv1.1", "no version"),
         ("require_auth=gss", "allows no login"),
@@ -261,7 +260,7 @@ fn require_auth_decides_how_a_server_may_ask_for_the_login() {
 
 #[test]
 fn sslsni_decides_whether_the_handshake_names_the_host() {
-    for (sslsni, is_named) in [("1", true), ("0", false)] {
+    for (sslsni, is_named) in [("1", true), ("0", false), ("true", false)] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let server = thread::spawn(move || {

@@ -10,6 +10,7 @@ mod escapes;
 mod every_statement;
 mod findings;
 mod flags;
+mod geometry;
 mod interruptions;
 mod keys;
 mod library;
@@ -25,7 +26,9 @@ mod server_limits;
 mod side_by_side;
 mod stored_forms;
 mod tls;
+mod tunnels;
 mod types;
+mod vectors;
 mod verification;
 
 use typehop_test_support::{Database, Mariadb, Outcome, Postgresql, Sandbox, Sqlite};

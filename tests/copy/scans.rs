@@ -22,19 +22,11 @@ const ITEMS: &str = "CREATE TABLE item (id INTEGER, name VARCHAR(9));
 fn open(sandbox: &Sandbox, location: &str) -> (Box<dyn Connector>, [Field; 1]) {
     let folder = sandbox.path("plugins");
     plugins::install_bundled(&folder);
-    let locator = Locator {
-        connectors: Connectors::new(&[
-            &PostgresqlRegistration,
-            &MysqlRegistration,
-            &SqliteRegistration,
-            &FileRegistration,
-        ]),
-        dialects: Dialects::new(Registry::open(&[folder], &[])),
-        context: Default::default(),
-        findings: Default::default(),
-        environment: typehop::Environment::isolated("home"),
-        caller: Default::default(),
-    };
+    let connectors =
+        Connectors::new(&[&PostgresqlRegistration, &MysqlRegistration, &SqliteRegistration, &FileRegistration]);
+    let dialects = Dialects::new(Registry::open(&[folder], &[]));
+    let environment = typehop::Environment::isolated("home");
+    let locator = Locator::new(connectors, dialects, environment, Default::default(), Default::default());
     let mut source = locator.locate(location, Role::Source, ConnectionSettings::default()).unwrap().open().unwrap();
     let table = source.describe(&TableName::new("item")).unwrap().unwrap();
     let reading = source.mapper().read(&table.columns[1].declared).unwrap();

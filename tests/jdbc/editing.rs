@@ -180,3 +180,25 @@ fn a_link_is_not_renamed_into_a_copy() {
     run(&sandbox, "rename shop store").exits(1).says(&["is a link"]);
     assert!(sandbox.path(IN_HOME).is_symlink());
 }
+
+#[test]
+fn a_value_that_cannot_work_is_not_saved() {
+    let sandbox = Sandbox::new();
+    run(&sandbox, "add shop postgresql://db/d --password ${UNSET}").succeeds();
+    let before = read(&sandbox, IN_HOME);
+    for (words, reason) in [
+        ("edit shop --port abc", "not a number"),
+        ("edit shop --port 65536", "not a number"),
+        ("edit shop --option sslmode=always", "not an sslmode"),
+        ("edit shop --option ssl-ca=ca.pem", "native connector"),
+        ("edit shop --ssh gate:abc", "not a number"),
+        ("add shop postgresql://db/d --force --option sslmode=always", "not an sslmode"),
+        ("add shop --force --type oracle --host db --database d --port abc", "not a number"),
+        ("add shop --force --type oracle --database d --field connectionType=SERVICE", "SERVICE_NAME"),
+    ] {
+        run(&sandbox, words).exits(2).says(&[reason]);
+        assert_eq!(read(&sandbox, IN_HOME), before);
+    }
+    run(&sandbox, "edit shop --port ${PORT} --option sslmode=${MODE} --ssh ${WHO}@${GATE}:${GATE_PORT}").succeeds();
+    run(&sandbox, "add erp --type oracle --host db --database d --field useTcps=TRUE").succeeds();
+}

@@ -4,6 +4,8 @@ mod editing;
 mod engines;
 mod faults;
 mod one_jvm;
+mod redeclared;
+mod relatives;
 mod route;
 mod safety;
 mod saved;
@@ -12,6 +14,7 @@ mod server_limits;
 mod servers;
 #[path = "../copy/stored_forms.rs"]
 mod stored_forms;
+mod tunnels;
 
 use std::fs;
 

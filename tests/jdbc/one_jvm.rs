@@ -17,16 +17,10 @@ use typehop_types::Dialects;
 fn locator(sandbox: &Sandbox, drivers: &Path) -> Locator {
     let plugin_folders = [sandbox.path("plugins")];
     plugins::install_bundled(&plugin_folders[0]);
-    Locator {
-        connectors: Connectors::new(&[&JdbcRegistration]),
-        dialects: Dialects::new(Registry::open(&plugin_folders, &[])),
-        environment: Environment::of_process()
-            .with("TYPEHOP_HOME", sandbox.home())
-            .with("HOP_SHARED_JDBC_FOLDERS", drivers),
-        context: Default::default(),
-        findings: Default::default(),
-        caller: Default::default(),
-    }
+    let dialects = Dialects::new(Registry::open(&plugin_folders, &[]));
+    let environment =
+        Environment::of_process().with("TYPEHOP_HOME", sandbox.home()).with("HOP_SHARED_JDBC_FOLDERS", drivers);
+    Locator::new(Connectors::new(&[&JdbcRegistration]), dialects, environment, Default::default(), Default::default())
 }
 
 fn open(locator: &Locator, url: &str) -> Result<Box<dyn Connector>> {
@@ -69,7 +63,9 @@ fn two_environments_use_their_own_versions_of_a_driver_at_once() {
 
     // It fails unless Java is running already, and spoils nothing for the others.
     let environment = with_older.environment.clone().with("JAVA_HOME", sandbox.path("no-java"));
-    _ = open(&Locator { environment, ..with_older.clone() }, "jdbc:h2:mem:");
+    let mut without_java = with_older.clone();
+    without_java.environment = environment;
+    _ = open(&without_java, "jdbc:h2:mem:");
 
     let mut older = open(&with_older, "jdbc:h2:mem:shop").unwrap();
     let mut usual = open(&with_usual, "jdbc:h2:mem:shop").unwrap();

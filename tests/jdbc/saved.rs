@@ -224,7 +224,7 @@ fn add_saves_the_same_place_or_refuses() {
 
     add("c --type sqlserver --host db --field instancename=A").succeeds().says(&["`instancename` changes nothing"]);
     assert_eq!(add("c --type sqlserver --host db --field instanceName=A").succeeds().stderr, "");
-    add("c --type postgresql --host db --port 54x2 --database d").succeeds();
+    save(&sandbox, "home", "c", "POSTGRESQL", json!({"hostname": "db", "port": "54x2", "databaseName": "d"}));
     sandbox.run(&["describe", "@c"]).exits(2).says(&["its port, `54x2`"]);
 }
 
@@ -280,4 +280,53 @@ fn a_projects_variables_hold_without_a_saved_connection() {
         |sandbox: &Sandbox| sandbox.run(&["type", "read", "--dialect", "postgresql", "NUMERIC(10,2)"]).succeeds();
     assert!(!read(&sandbox).stdout.contains("Number(10, 2)"));
     read(sandbox.set("PROJECT_HOME", "app")).prints(&["Number(10, 2)"]);
+}
+
+#[test]
+fn a_fault_in_the_project_is_told_once_and_stops_only_its_own_connections() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write("t.csv", "n\n1\n");
+    let own = variables(&[("HOP_DATABASE_SOCKET_TIMEOUT", "soon")]);
+    sandbox.write("app/project-config.json", json!({"config": {"variables": own}}).to_string());
+    save(&sandbox, "app", "c", "SQLITE", json!({"databaseName": "t.db"}));
+    for (project, fault) in [("absent", "is not a folder"), ("app", "is `soon`")] {
+        let copied =
+            sandbox.set("PROJECT_HOME", project).run(&["copy", "t.csv", "t.db", "--mode", "replace"]).succeeds();
+        assert_eq!(copied.stderr.matches(fault).count(), 1, "{}", copied.stderr);
+        sandbox.run(&["describe", "@c"]).exits(2).says(&[fault]);
+    }
+    sandbox.set("PROJECT_HOME", "").set("HOP_DATABASE_SOCKET_TIMEOUT", "later");
+    sandbox.run(&["describe", "t.db"]).exits(2).says(&["is `later`"]);
+}
+
+#[test]
+fn a_dialects_fields_are_listed_and_are_enough_to_save_a_connection() {
+    let sandbox = Sandbox::new();
+    let fields =
+        |dialect: &str| sandbox.run(&["connection", "fields", dialect, "--json"]).succeeds().json()["fields"].clone();
+    let field = |name, required, secret, default: Option<&str>| json!({"name": name, "required": required, "secret": secret, "default": default, "choices": []});
+    let login = [field("username", false, false, None), field("password", false, true, None)];
+    let place = [
+        field("hostname", true, false, None),
+        field("port", false, false, Some("5432")),
+        field("databaseName", true, false, None),
+    ];
+    assert_eq!(fields("greenplum"), json!([&place[..], &login].concat()));
+    assert!(fields("oracle").as_array().unwrap().contains(&field("walletPassword", false, true, None)));
+    assert!(fields("mssqlnative").as_array().unwrap().contains(&field("instanceName", false, false, None)));
+    sandbox.run(&["connection", "fields", "orcale"]).exits(3);
+    sandbox.run(&["connection", "fields", "csv"]).exits(2).says(&["file format"]);
+
+    for dialect in
+        ["h2", "hsqldb", "derby", "duckdb", "hive", "snowflake", "oracle", "informix", "databricks", "teradata"]
+    {
+        let fields = fields(dialect);
+        let required = fields.as_array().unwrap().iter().filter(|field| field["required"] == true);
+        let names: Vec<_> = required.map(|field| field["name"].as_str().unwrap()).collect();
+        let flags: Vec<_> = names.iter().map(|name| format!("--field={name}=my{}", name.to_lowercase())).collect();
+        let add = ["connection", "add", dialect, "--type", dialect].into_iter().chain(flags.iter().map(String::as_str));
+        sandbox.run(&add.collect::<Vec<_>>()).succeeds();
+        let url = show(&sandbox, dialect)["url"].to_string();
+        assert!(names.iter().all(|name| url.contains(&format!("my{}", name.to_lowercase()))), "{url}");
+    }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use typehop_connections::saved;
 pub use typehop_connections::saved::{
-    ConnectionDetails, ConnectionEdit, ConnectionRemoved, ConnectionRenamed, ConnectionSummary, ConnectionTest,
-    NewConnection,
+    ConnectionDetails, ConnectionEdit, ConnectionField, ConnectionFields, ConnectionRemoved, ConnectionRenamed,
+    ConnectionSummary, ConnectionTest, NewConnection,
 };
 pub use typehop_connector::DriverStatus;
 use typehop_findings::Result;
@@ -34,6 +34,14 @@ impl Engine {
             attributes::check("attribute", &connection.settings.attributes)?;
             let name = connection.name.clone();
             Ok(ConnectionSaved { name, path: saved::add(&call.locator(), connection)? })
+        })
+    }
+
+    /// What `add_connection` takes for a dialect. The `username` and the `password` go in its settings.
+    pub fn connection_fields(&self, dialect: &str) -> Result<ConnectionFields> {
+        self.short_call(|call| {
+            call.wording.secrets.add_name(dialect);
+            saved::fields(&self.dialects(), dialect)
         })
     }
 

@@ -1,7 +1,7 @@
 //! How messages name an option unless a front has its own way: by the request's field.
 
 /// The options whose fields have other names. Any other has its own, with `_` for `-`.
-const FIELDS: [(&str, &str); 14] = [
+const FIELDS: [(&str, &str); 16] = [
     ("table", "tables.include"),
     ("skip-column", "skip_columns"),
     ("blank-rows", "keep_blank_rows"),
@@ -15,6 +15,8 @@ const FIELDS: [(&str, &str); 14] = [
     ("attribute", "attributes"),
     ("schema", "attributes.PREFERRED_SCHEMA_NAME"),
     ("connect-sql", "attributes.SQL_CONNECT"),
+    ("ssh", "ssh.server"),
+    ("ssh-key", "ssh.key"),
     ("verbose", "a debug log"),
 ];
 

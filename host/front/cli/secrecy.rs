@@ -38,7 +38,7 @@ pub fn take_in(arguments: &[Given], secrets: &Secrets) -> Result<()> {
             if TAKE_NO_MARKS.contains(&name.as_str()) {
                 secrets.add_name(value);
             }
-            if name == "--password" {
+            if ["--password", "--ssh-password", "--ssh-passphrase"].contains(&name.as_str()) {
                 secrets.add_password(value);
             } else if name.ends_with("-user") {
                 secrets.add_user(value);

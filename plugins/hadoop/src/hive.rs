@@ -52,6 +52,7 @@ pub fn dialect() -> Dialect {
             Url::new()
                 .prefixes(["jdbc:hive2:"])
                 .derived(address)
+                .fields([UrlField::required("host"), UrlField::optional("port"), UrlField::optional("database")])
                 .driver_class("org.apache.hive.jdbc.HiveDriver")
                 .default_port(10_000)
                 .option_marks("?", "&"),

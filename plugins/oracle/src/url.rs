@@ -1,6 +1,6 @@
 //! The thin driver's URL, which has a form for each way of naming a database, and its properties for TLS.
 
-use typehop_plugin::{Address, Settings, Url};
+use typehop_plugin::{Address, Settings, Url, UrlField};
 
 const TCPS_PORT: &str = "2484";
 
@@ -10,9 +10,32 @@ pub fn url() -> Url {
         .derived(|settings| {
             Ok(with_security(Address::new(format!("jdbc:oracle:thin:@{}", database(settings))), settings))
         })
+        .fields(fields())
         .driver_class("oracle.jdbc.driver.OracleDriver")
         .default_port(1521)
         .no_options_in_url()
+}
+
+fn fields() -> Vec<UrlField> {
+    let switch = |name, usual| UrlField::optional(name).one_of(["true", "false"]).defaults_to(usual);
+    let forms = ["AUTOMATIC", "SID", "SERVICE_NAME", "TNS_ALIAS", "DESCRIPTOR"];
+    let mut fields = vec![
+        UrlField::optional("host"),
+        UrlField::optional("port"),
+        UrlField::required("database"),
+        UrlField::optional("connectionType").one_of(forms).defaults_to("AUTOMATIC"),
+        UrlField::optional("tnsAdmin"),
+        switch("useTcps", "false"),
+        switch("sslServerDnMatch", "true"),
+        UrlField::optional("sslServerCertDn"),
+        UrlField::optional("tlsCredentialType").one_of(["NONE", "WALLET", "JKS"]).defaults_to("NONE"),
+        UrlField::optional("walletDirectory"),
+        UrlField::optional("walletPassword"),
+    ];
+    for store in ["trustStore", "keyStore"] {
+        fields.extend(["File", "Password", "Type"].map(|part| UrlField::optional(format!("{store}{part}"))));
+    }
+    fields
 }
 
 fn database(settings: &Settings) -> String {

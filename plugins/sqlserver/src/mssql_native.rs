@@ -14,7 +14,11 @@ pub fn dialect() -> Dialect {
             Url::new()
                 .prefixes(["jdbc:sqlserver:"])
                 .derived(|settings| Ok(Address::new(url(settings))))
-                .driver_class("com.microsoft.sqlserver.jdbc.SQLServerDriver"),
+                .fields([UrlField::required("host")])
+                .fields(["port", "database", "instanceName"].map(UrlField::optional))
+                .fields([UrlField::optional("usingIntegratedSecurity").one_of(["true", "false"]).defaults_to("false")])
+                .driver_class("com.microsoft.sqlserver.jdbc.SQLServerDriver")
+                .certificate_host_property("hostNameInCertificate"),
         )
 }
 

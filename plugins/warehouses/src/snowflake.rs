@@ -17,6 +17,8 @@ pub fn dialect() -> Dialect {
             Url::new()
                 .prefixes(["jdbc:snowflake:"])
                 .derived(address)
+                .fields([UrlField::required("host")])
+                .fields(["port", "database", "warehouse"].map(UrlField::optional))
                 .driver_class("net.snowflake.client.jdbc.SnowflakeDriver")
                 .default_port(443)
                 .option_marks("?", "&"),
@@ -79,8 +81,8 @@ fn natives() -> Vec<Native> {
         Native::new("ARRAY", Domain::of(Kind::Nested)).size(Size::Fields).no_key().on_request(),
         Native::new("FILE", Domain::custom("file")).no_key(),
         Native::new("GEOGRAPHY", Domain::custom("geography")).no_key(),
-        Native::new("GEOMETRY", Domain::custom("geometry")).no_key(),
-        Native::new("VECTOR", Domain::custom("vector")).size(Size::Ignored).no_key(),
+        Native::new("GEOMETRY", Domain::custom("snowflake_geometry")).no_key(),
+        Native::new("VECTOR", Domain::custom("snowflake_vector")).size(Size::Ignored).no_key(),
     ]
 }
 

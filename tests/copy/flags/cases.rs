@@ -97,7 +97,16 @@ impl Case {
 }
 
 /// These have tests of their own, since what they change is not in a command's result.
-pub const TESTED_APART: [&str; 4] = ["--help", "--verbose", "--quiet", "--jobs"];
+pub const TESTED_APART: [&str; 8] = [
+    "--help",
+    "--verbose",
+    "--quiet",
+    "--jobs",
+    "--source-ssh",
+    "--source-ssh-key",
+    "--target-ssh",
+    "--target-ssh-key",
+];
 
 const EXTERNAL: &str = "--to dws --stored-as parquet --location /bucket";
 

@@ -1,18 +1,18 @@
 //! From an argument and its settings to a place.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
 use typehop_connector::{Connectors, Endpoint, FileOptions, Registration, Role, Timeouts, is_secret, redact};
-use typehop_environment::variables::{HOP_DATABASE_CONNECTION_TIMEOUT, HOP_DATABASE_SOCKET_TIMEOUT};
 use typehop_environment::{Caller, Environment};
 use typehop_findings::{Error, Findings, Result};
 use typehop_plugin::Context;
 use typehop_sql::statements_for_server;
+use typehop_tunnel::{Route, Tunnels};
 use typehop_types::Dialects;
 
+use crate::argument::Argument;
 use crate::hop::{self, HopProject, ResolvedConnection};
-use crate::{ConnectionSettings, Place, argument, unused};
+use crate::{ConnectionSettings, Place, argument, timeouts, unused};
 
 /// Locates the sources and targets of one call, and gives each what they all share.
 #[derive(Clone)]
@@ -24,9 +24,31 @@ pub struct Locator {
     pub context: Context,
     pub findings: Findings,
     pub caller: Caller,
+    /// Those of the places that it has located.
+    pub tunnels: Tunnels,
+    project: Arc<Result<HopProject>>,
+    url_timeouts: Arc<OnceLock<Result<Timeouts>>>,
 }
 
 impl Locator {
+    /// Reads the Hop project, once for all its clones.
+    pub fn new(
+        connectors: Connectors,
+        dialects: Dialects,
+        environment: Environment,
+        findings: Findings,
+        caller: Caller,
+    ) -> Self {
+        let project = Arc::new(HopProject::read(&environment));
+        let context = hop::rule_context_in(&project, &environment);
+        let (tunnels, url_timeouts) = Default::default();
+        Self { connectors, dialects, environment, context, findings, caller, tunnels, project, url_timeouts }
+    }
+
+    pub(crate) fn project(&self) -> Result<&HopProject> {
+        (*self.project).as_ref().map_err(Clone::clone)
+    }
+
     /// Reads a URL, a path or `@name`. Nothing is contacted.
     pub fn locate(&self, argument: &str, role: Role, settings: ConnectionSettings) -> Result<Place> {
         self.locate_with_prefix(argument, role, settings, option_prefix(role))
@@ -40,9 +62,8 @@ impl Locator {
         role: Role,
         settings: ConnectionSettings,
     ) -> Result<Place> {
-        let address = Address::new(registration, registration.location_of_path(path)?);
-        address.check(&settings, role, option_prefix(role))?;
-        self.place(address, role, settings, self.context.clone())
+        let address = Address::new(registration, registration.location_of_path(path, &self.dialects)?);
+        self.place_of_url(address, role, settings, option_prefix(role))
     }
 
     pub(crate) fn locate_with_prefix(
@@ -53,35 +74,64 @@ impl Locator {
         option_prefix: &str,
     ) -> Result<Place> {
         let Some(name) = argument.strip_prefix('@') else {
-            let (registration, location) = argument::read(&self.connectors, argument)?;
+            let Argument { registration, location, dialect } =
+                argument::read(&self.connectors, &self.dialects, argument)?;
+            let settings = ConnectionSettings { dialect: settings.dialect.or(dialect), ..settings };
             let address = Address::new(registration, location);
-            address.check(&settings, role, option_prefix)?;
-            return self.place(address, role, settings, self.context.clone());
+            return self.place_of_url(address, role, settings, option_prefix);
         };
         let resolved = self.resolve(name, settings.clone())?;
         Address::of_saved(name, &resolved).check(&settings, role, option_prefix)?;
         match resolved.problems.first() {
             Some(problem) => Err(problem.clone()),
-            None => self.place_of_saved(name, role, &resolved),
+            None => self.place_of_saved(name, role, &resolved, option_prefix),
         }
     }
 
     pub(crate) fn resolve(&self, name: &str, settings: ConnectionSettings) -> Result<ResolvedConnection> {
-        let project = HopProject::read(&self.environment)?;
+        let project = self.project()?;
         let within = |error: Error| error.within(format_args!("@{name}"));
         let file = project.find(name)?;
-        let mut resolved = hop::resolve(&file, &project, &self.dialects, &self.connectors, settings).map_err(within)?;
+        let mut resolved = hop::resolve(&file, project, &self.dialects, &self.connectors, settings).map_err(within)?;
         resolved.problems = resolved.problems.into_iter().map(within).collect();
         Ok(resolved)
     }
 
-    pub(crate) fn place_of_saved(&self, name: &str, role: Role, resolved: &ResolvedConnection) -> Result<Place> {
-        let address = Address::of_saved(name, resolved);
-        self.place(address, role, resolved.settings.clone(), self.context.clone())
+    pub(crate) fn place_of_saved(
+        &self,
+        name: &str,
+        role: Role,
+        resolved: &ResolvedConnection,
+        option_prefix: &str,
+    ) -> Result<Place> {
+        let route = resolved.settings.ssh.route(resolved.route.clone(), option_prefix)?;
+        let route = route.map(|route| Route { far_end: resolved.far_end.clone(), ..route });
+        let timeouts = timeouts::of_saved(&self.context.variables)?;
+        self.place(Address::of_saved(name, resolved), role, resolved.settings.clone(), route, timeouts)
     }
 
-    fn place(&self, address: Address, role: Role, settings: ConnectionSettings, mut context: Context) -> Result<Place> {
-        let ConnectionSettings { user, password, dialect, driver_class, options, mut attributes } = settings;
+    fn place_of_url(
+        &self,
+        address: Address,
+        role: Role,
+        settings: ConnectionSettings,
+        option_prefix: &str,
+    ) -> Result<Place> {
+        address.check(&settings, role, option_prefix)?;
+        let route = settings.ssh.route(None, option_prefix)?;
+        let timeouts = self.url_timeouts.get_or_init(|| timeouts::of_url(&self.context.variables, &self.environment));
+        self.place(address, role, settings, route, timeouts.clone()?)
+    }
+
+    fn place(
+        &self,
+        address: Address,
+        role: Role,
+        settings: ConnectionSettings,
+        route: Option<Route>,
+        timeouts: Timeouts,
+    ) -> Result<Place> {
+        let ConnectionSettings { user, password, dialect, driver_class, options, mut attributes, ssh: _ } = settings;
         if let Some(name) = &dialect
             && address.registration.takes_connection_settings()
             && self.dialects.mapper(name, Context::default()).is_ok_and(|mapper| mapper.syntax().get_is_file_format())
@@ -89,10 +139,8 @@ impl Locator {
             return Err(Error::usage(format!("`{name}` is a file format, and {} is a database", address.label))
                 .hint("give a database's dialect, or none"));
         }
-        let timeouts = Timeouts {
-            connect: timeout(&context.variables, HOP_DATABASE_CONNECTION_TIMEOUT, 30)?,
-            socket: timeout(&context.variables, HOP_DATABASE_SOCKET_TIMEOUT, 0)?,
-        };
+        let tunnel = |route| self.tunnels.add(route, &self.environment, timeouts.connect, &self.caller.interrupt);
+        let tunnel = route.map(tunnel).transpose()?;
         // A statement may hold a password, which the rules are not to see.
         let connect_sql = match attributes.remove(ConnectionSettings::CONNECT_SQL) {
             Some(sql) => self
@@ -102,6 +150,7 @@ impl Locator {
         };
         let preferred_schema =
             attributes.get(ConnectionSettings::SCHEMA).filter(|name| !name.trim().is_empty()).cloned();
+        let mut context = self.context.clone();
         context.attributes.extend(attributes);
         context.options.extend(options.clone().into_iter().filter(|(name, _)| !is_secret(name)));
         let endpoint = Endpoint {
@@ -117,6 +166,7 @@ impl Locator {
             preferred_schema,
             connect_sql,
             timeouts,
+            tunnel,
             files: FileOptions::default(),
             findings: self.findings.clone(),
             environment: self.environment.clone(),
@@ -165,16 +215,4 @@ impl Address {
 /// How the names of an end's options start.
 fn option_prefix(role: Role) -> &'static str {
     if role == Role::Source { "source-" } else { "target-" }
-}
-
-fn timeout(variables: &BTreeMap<String, String>, name: &str, usual: u32) -> Result<Option<Duration>> {
-    let seconds = match variables.get(name).map(|text| text.trim()).filter(|text| !text.is_empty()) {
-        None => usual,
-        Some(text) => text.parse().map_err(|_| {
-            Error::usage(format!("{name} is `{text}`, which is not a whole number of seconds"))
-                .hint("0 is no limit")
-                .hint("it is set in the environment, or among the Hop project's variables")
-        })?,
-    };
-    Ok((seconds > 0).then(|| Duration::from_secs(seconds.into())))
 }

@@ -15,6 +15,10 @@ pub struct Place {
 impl Place {
     /// Each call opens one more connection.
     pub fn open(&self) -> Result<Box<dyn Connector>> {
-        self.registration.open(&self.endpoint, &self.dialects, &self.connectors)
+        let Endpoint { tunnel, label, .. } = &self.endpoint;
+        self.registration.open(&self.endpoint, &self.dialects, &self.connectors).map_err(|error| {
+            let fault = tunnel.as_ref().and_then(|tunnel| tunnel.fault());
+            fault.map_or(error, |fault| fault.within(format_args!("cannot connect to {label}")))
+        })
     }
 }

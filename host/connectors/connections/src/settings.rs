@@ -4,6 +4,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use typehop_connector::{MASK, is_secret, redact, redact_user};
 
+use crate::ssh::SshSettings;
+
 /// How to connect, besides where. Each setting wins over the URL's, and over a saved connection's.
 ///
 /// `Debug` masks its secrets, and its serialised form does not.
@@ -22,6 +24,8 @@ pub struct ConnectionSettings {
     pub options: BTreeMap<String, String>,
     /// Apache Hop's connection attributes, such as [`Self::SCHEMA`] and [`Self::CONNECT_SQL`].
     pub attributes: BTreeMap<String, String>,
+    /// The SSH tunnel through which it is reached.
+    pub ssh: SshSettings,
 }
 
 impl ConnectionSettings {
@@ -31,10 +35,11 @@ impl ConnectionSettings {
     pub const CONNECT_SQL: &str = "SQL_CONNECT";
 
     pub(crate) fn is_empty(&self) -> bool {
-        let Self { user, password, dialect, driver_class, options, attributes } = self;
+        let Self { user, password, dialect, driver_class, options, attributes, ssh } = self;
         [user, password, dialect, driver_class].iter().all(|it| it.is_none())
             && options.is_empty()
             && attributes.is_empty()
+            && ssh.is_empty()
     }
 }
 
@@ -51,6 +56,7 @@ impl fmt::Debug for ConnectionSettings {
             .field("driver_class", &self.driver_class)
             .field("options", &masked(&self.options))
             .field("attributes", &attributes)
+            .field("ssh", &self.ssh)
             .finish()
     }
 }
@@ -72,6 +78,12 @@ mod tests {
             password: Some("hunter2".into()),
             options: [("token".into(), "hunter2".into()), ("proxy".into(), "http://a:hunter2@gate".into())].into(),
             attributes: [(ConnectionSettings::CONNECT_SQL.into(), "PRAGMA key = 'hunter2'".into())].into(),
+            ssh: SshSettings {
+                server: Some("ann:hunter2@gate".into()),
+                password: Some("hunter2".into()),
+                passphrase: Some("hunter2".into()),
+                key: None,
+            },
             ..ConnectionSettings::default()
         };
         let shown = format!("{settings:?}");

@@ -20,6 +20,7 @@ pub fn refuse(
         (SettingKind::Dialect, "dialect", given.dialect.is_some()),
         (SettingKind::Schema, "schema", given.attributes.contains_key(ConnectionSettings::SCHEMA)),
         (SettingKind::DriverClass, "driver-class", given.driver_class.is_some()),
+        (SettingKind::Ssh, "ssh", given.ssh.server.is_some()),
     ];
     for (setting, option, is_given) in settings {
         if is_given && !registration.uses(setting, role) {

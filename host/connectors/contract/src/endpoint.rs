@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use typehop_environment::{Caller, Environment};
 use typehop_findings::Findings;
 use typehop_plugin::Context;
+use typehop_tunnel::Tunnel;
 
 use crate::{FileOptions, is_secret, password_in_user, quotable_forms, scrub, secrets_in, secrets_in_sql};
 
@@ -47,6 +49,8 @@ pub struct Endpoint {
     /// Statements to run once connected.
     pub connect_sql: Vec<String>,
     pub timeouts: Timeouts,
+    /// Every connection to the server must go through it.
+    pub tunnel: Option<Arc<Tunnel>>,
     pub files: FileOptions,
     /// Where the connector puts what it learns of the data.
     pub findings: Findings,

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use typehop_findings::Result;
 use typehop_types::Dialects;
+use typehop_types::server::ServerProfile;
 
 use crate::connector::Connector;
 use crate::endpoint::{Endpoint, Role};
@@ -18,7 +19,12 @@ pub trait Registration: Sync {
 
     fn location_form(&self) -> LocationForm;
 
-    /// How its URLs start, in lower case: `postgresql://`.
+    /// What a dialect calls it in `server.protocol`. Such dialects declare the schemes of its URLs.
+    fn protocol(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How the URLs start that it takes whatever the dialects declare, in lower case: `jdbc:`.
     fn schemes(&self) -> &'static [&'static str] {
         &[]
     }
@@ -28,9 +34,9 @@ pub trait Registration: Sync {
         &[]
     }
 
-    /// Of the files that it opens, in lower case and without the dot.
-    fn extensions(&self) -> &'static [&'static str] {
-        &[]
+    /// Whether it opens files with this extension, which is in lower case and has no dot.
+    fn takes_extension(&self, _extension: &str, _dialects: &Dialects) -> Result<bool> {
+        Ok(false)
     }
 
     /// Whether it gets each path whose extension no connector has claimed.
@@ -43,7 +49,7 @@ pub trait Registration: Sync {
         Ok(url.into())
     }
 
-    fn location_of_path(&self, path: &str) -> Result<String> {
+    fn location_of_path(&self, path: &str, _dialects: &Dialects) -> Result<String> {
         Ok(path.into())
     }
 
@@ -123,12 +129,13 @@ pub enum SettingKind {
     Dialect,
     Schema,
     DriverClass,
+    Ssh,
 }
 
 /// Translates between a native connector and its database's JDBC driver, in whose terms a connection is saved.
 pub trait JdbcTerms {
-    /// Its own location for the URL of this dialect's driver, which comes without `jdbc:` and without options.
-    fn location(&self, dialect: &str, address: &str) -> Option<String>;
+    /// Its own location for the URL of a driver of its protocol, which comes without `jdbc:` and without options.
+    fn location(&self, address: &str) -> Option<String>;
 
     /// Its own name and value for one of the driver's options, if it can do the same. `all` are those given with it.
     fn option_from_driver(
@@ -178,12 +185,6 @@ impl Connectors {
         Self(registrations.into())
     }
 
-    #[must_use]
-    pub fn with(mut self, registration: &'static dyn Registration) -> Self {
-        self.0.push(registration);
-        self
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &'static dyn Registration> {
         self.0.iter().copied()
     }
@@ -199,14 +200,23 @@ impl Connectors {
         })
     }
 
-    pub fn for_path(&self, path: &Path) -> Option<&'static dyn Registration> {
+    pub fn for_path(&self, path: &Path, dialects: &Dialects) -> Result<Option<&'static dyn Registration>> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let claimant = self.iter().find(|registration| registration.extensions().contains(&extension.as_str()));
-        claimant.or_else(|| self.iter().find(|registration| registration.takes_other_paths()))
+        for registration in self.iter() {
+            if registration.takes_extension(&extension, dialects)? {
+                return Ok(Some(registration));
+            }
+        }
+        Ok(self.iter().find(|registration| registration.takes_other_paths()))
     }
 
-    pub fn family_of(&self, dialect: &str) -> &'static dyn ServerFamily {
-        let mut families = self.iter().filter_map(|registration| registration.family());
-        families.find(|family| family.dialects().contains(&dialect)).unwrap_or(&NoFamily)
+    /// The native connector of a server's protocol.
+    pub fn for_server(&self, server: &ServerProfile) -> Option<&'static dyn Registration> {
+        let protocol = server.protocol()?;
+        self.iter().find(|registration| registration.protocol() == Some(protocol))
+    }
+
+    pub fn family_of(&self, server: &ServerProfile) -> &'static dyn ServerFamily {
+        self.for_server(server).and_then(Registration::family).unwrap_or(&NoFamily)
     }
 }

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use typehop_findings::{Code, Error, ErrorKind, Finding, Result};
-use typehop_plugin::ServerVersion;
-use typehop_types::{Dialects, Mapper};
 
 use crate::{Endpoint, abridged, is_secret, secrets_in};
 
@@ -32,13 +30,6 @@ impl Endpoint {
         Ok(settings)
     }
 
-    /// This endpoint's dialect, or else `usual`, as the server of this version has it.
-    pub fn mapper(&self, dialects: &Dialects, usual: &str, version: &str) -> Result<Mapper> {
-        let mut context = self.context.clone();
-        context.server_version = ServerVersion::find(version);
-        dialects.mapper(self.dialect.as_deref().unwrap_or(usual), context)
-    }
-
     pub fn connect_timed_out(&self, limit: Duration) -> Error {
         Error::failed(format!("cannot connect to {}: no answer in {} s", self.label, limit.as_secs()))
             .of_kind(ErrorKind::TimedOut)
@@ -55,15 +46,10 @@ impl Endpoint {
     pub fn connection_lost(&self, cause: &str) -> Error {
         Error::failed(format!("lost the connection to {}: {cause}", self.label))
             .of_kind(ErrorKind::ConnectionLost)
-            .hint("check that the server is up")
-    }
-
-    /// The statements with which its dialect sets a session up, but for those of the native connector's own dialects.
-    pub fn added_setup(&self, dialects: &Dialects, own: &[&str]) -> Result<Vec<String>> {
-        match &self.dialect {
-            Some(dialect) => Ok(dialects.lineage(dialect)?.setup_beyond(own)),
-            None => Ok(Vec::new()),
-        }
+            .hint(match &self.tunnel {
+                Some(tunnel) => format!("check that the server is up, and the SSH server {}", tunnel.route().server),
+                None => "check that the server is up".into(),
+            })
     }
 
     /// Runs a dialect's statements. One that fails is a finding.

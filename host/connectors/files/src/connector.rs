@@ -111,7 +111,7 @@ impl Catalog for FileConnector {
 
     fn place_of(&mut self, table: &TableName) -> Result<String> {
         Ok(match self.path_of(table) {
-            Some(path) => staged::real_path(&path).display().to_string(),
+            Some(path) => typehop_connector::real_path(&path).display().to_string(),
             None if self.role == Role::Source => "stdin".into(),
             None => "stdout".into(),
         })

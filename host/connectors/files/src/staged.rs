@@ -11,6 +11,7 @@ use std::sync::Mutex;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
+use typehop_connector::followed;
 use typehop_findings::{Code, Error, Finding, Findings, OrFail, Result};
 
 use crate::access;
@@ -20,7 +21,6 @@ use crate::output::{BUFFER_BYTES, Output};
 const PREFIX: &str = ".typehop-";
 const SUFFIX: &str = ".part";
 const RANDOM_LETTERS: usize = 10;
-const MOST_LINKS: usize = 40;
 
 /// Held from making a file to locking it, so that one job does not take another's new file for a leftover.
 static UNLOCKED_FILES: Mutex<()> = Mutex::new(());
@@ -107,28 +107,6 @@ impl Drop for NewFolders {
 fn appeared(path: &Path) -> Error {
     let message = format!("{} already exists: it appeared while the copy ran, and is left as it is", path.display());
     Finding::new(Code::TableExists, message).object(path.display()).option("mode", "replace", "overwrites it").into()
-}
-
-/// A link keeps pointing at the file, even one that is yet to be made.
-fn followed(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        let Ok(next) = path.read_link() else { break };
-        path = path.parent().unwrap_or(Path::new("")).join(next);
-    }
-    path
-}
-
-/// Absolute and without links, whether or not it exists yet.
-pub fn real_path(path: &Path) -> PathBuf {
-    let path = followed(path);
-    let path = std::path::absolute(&path).unwrap_or(path);
-    let resolved = |known: &Path| {
-        let mut real = known.canonicalize().ok()?;
-        real.extend(path.strip_prefix(known).ok()?);
-        Some(real)
-    };
-    path.ancestors().find_map(resolved).unwrap_or_else(|| path.clone())
 }
 
 /// Where a destination's unfinished file is.

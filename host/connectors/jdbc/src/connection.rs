@@ -35,9 +35,11 @@ pub struct JdbcConnection {
     pub mapper: Mapper,
     pub session: Session,
     pub about: DriverFacts,
+    /// Without its secrets, and with its server as that is known outside any tunnel.
+    pub url: String,
     /// Where an embedded database is kept.
     pub file: Option<PathBuf>,
-    /// That of the dialect whose driver is used.
+    /// That of the server's protocol.
     pub family: &'static dyn ServerFamily,
     pub upkeep: &'static dyn Upkeep,
     /// A source's snapshot, or a target's transaction, is open.

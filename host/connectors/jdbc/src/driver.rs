@@ -1,20 +1,27 @@
 //! Which dialect and which driver an endpoint gets.
 
+use std::sync::Arc;
+
 use typehop_connector::Endpoint;
 use typehop_drivers::{Drivers, Located};
 use typehop_findings::{Error, Exit, Result};
-use typehop_plugin::{Context, Session};
-use typehop_types::Dialects;
+use typehop_plugin::{Context, Session, Url};
+use typehop_types::server::ServerProfile;
+use typehop_types::{Dialects, Lineage};
 
 pub struct DriverChoice {
-    /// Whose rules apply.
-    pub dialect: String,
+    /// As far as the URL tells, or else the user.
+    pub implied: Arc<Lineage>,
+    /// What is taken for the server until it has been asked.
+    pub expected: ServerProfile,
     /// Whose driver takes the URL, if any is known to.
     pub driver_of: Option<String>,
     pub driver_class: Option<String>,
     /// The user named the class, so no other will do.
     class_is_given: bool,
     pub session: Session,
+    /// The form of that driver's URLs.
+    pub url: Url,
 }
 
 impl DriverChoice {
@@ -22,17 +29,20 @@ impl DriverChoice {
         let mapper = |dialect: &str| dialects.mapper(dialect, Context::default());
         let by_url = dialects.dialect_for_url(&endpoint.location)?;
         let rules = mapper(endpoint.dialect.as_deref().or(by_url.as_deref()).unwrap_or("GENERIC"))?;
+        let implied = dialects.lineage(by_url.as_deref().unwrap_or(rules.id()))?;
         let driven = match by_url {
             Some(by_url) if !rules.context().extends(&by_url) => mapper(&by_url)?,
             _ => rules.clone(),
         };
         let usual_class = driven.lineage().url.driver_class.clone().filter(|class| !class.is_empty());
         Ok(Self {
-            dialect: rules.id().into(),
+            expected: implied.server.under(rules.server()),
+            implied,
             driver_of: usual_class.is_some().then(|| driven.id().into()),
             driver_class: endpoint.driver_class.clone().or(usual_class),
             class_is_given: endpoint.driver_class.is_some(),
             session: driven.lineage().session(),
+            url: driven.lineage().url.clone(),
         })
     }
 

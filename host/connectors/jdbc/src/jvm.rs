@@ -13,10 +13,13 @@ use typehop_environment::Environment;
 use typehop_environment::variables::{JAVA_HOME, PATH, TYPEHOP_JAVA_OPTIONS};
 use typehop_findings::{Error, OrFail, Result};
 
-const PARTS: [&[u8]; 3] = [
+const PARTS: [&[u8]; 6] = [
     include_bytes!("../java/typehop/Wire.class"),
     include_bytes!("../java/typehop/Rows.class"),
     include_bytes!("../java/typehop/Insert.class"),
+    include_bytes!("../java/typehop/Tunnel.class"),
+    include_bytes!("../java/typehop/Tunnel$LoopbackSocket.class"),
+    include_bytes!("../java/typehop/Tunnel$DriverLoader.class"),
 ];
 const BRIDGE: &[u8] = include_bytes!("../java/typehop/Bridge.class");
 

@@ -15,14 +15,15 @@ mod interval;
 mod jvm;
 mod keys;
 mod link;
+mod login;
 mod metadata;
 mod open;
 mod open_files;
 mod parameter;
 mod read;
 mod registration;
+mod tunnel;
 mod upkeep;
-mod url;
 mod wire;
 mod write;
 

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use typehop_connector::redact;
-use typehop_findings::{Code, Finding, Result};
+use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::{Sql, TableName};
 
 use crate::connection::JdbcConnection;
@@ -70,8 +69,14 @@ impl JdbcConnection {
     }
 
     /// One of the dialect's own queries of the catalogue. A server may be too old for it.
-    pub fn ask(&mut self, query: Option<String>, table: &TableName) -> Option<Vec<MetadataRow>> {
-        let query = query?;
+    pub fn ask(
+        &mut self,
+        key: &str,
+        least_columns: usize,
+        query: Option<String>,
+        table: &TableName,
+    ) -> Result<Option<Vec<MetadataRow>>> {
+        let Some(query) = query else { return Ok(None) };
         let table = TableName { schema: self.schema(table.schema.as_deref()), name: table.name.clone() };
         let sql = Sql::new(&self.mapper).session_query(&query, &table);
         let rows = self.query(&sql).inspect_err(|error| {
@@ -81,7 +86,12 @@ impl JdbcConnection {
             );
             self.link.endpoint.findings.add(Finding::new(Code::CatalogUnread, message));
         });
-        Some(rows.ok()?.into_iter().map(MetadataRow).collect())
+        let Ok(rows) = rows else { return Ok(None) };
+        if rows.first().is_some_and(|row| row.len() < least_columns) {
+            let message = format!("the query `session.{key}` of dialect {} gives too few columns", self.mapper.id());
+            return Err(Error::failed(message).hint(format!("make it give {least_columns}")));
+        }
+        Ok(Some(rows.into_iter().map(MetadataRow).collect()))
     }
 
     pub fn tables(&mut self, schema: Option<&str>) -> Result<Vec<TableName>> {
@@ -98,8 +108,7 @@ impl JdbcConnection {
         let database = match self.file.as_ref().and_then(|file| fs::canonicalize(file).ok()) {
             Some(file) => file.display().to_string(),
             None => {
-                let url = redact(&self.link.endpoint.location);
-                let server = url.split([';', '?']).next().unwrap_or_default();
+                let server = self.url.split([';', '?']).next().unwrap_or_default();
                 format!("{server} {}", self.about.catalog.as_deref().unwrap_or_default())
             }
         };

@@ -3,9 +3,10 @@
 //! A driver's lock on its file keeps other processes out, but not another copy of the driver in this one.
 
 use std::collections::BTreeMap;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use typehop_connector::real_path;
 use typehop_findings::{Error, Result};
 
 static OPEN: Mutex<BTreeMap<PathBuf, OpenFile>> = Mutex::new(BTreeMap::new());
@@ -58,11 +59,4 @@ impl Drop for FileClaim {
 
 fn open_files() -> MutexGuard<'static, BTreeMap<PathBuf, OpenFile>> {
     OPEN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The same before and after the file is made.
-fn real_path(file: &Path) -> PathBuf {
-    let whole = path::absolute(file).unwrap_or_else(|_| file.into());
-    let real = |existing: &Path| Some(existing.canonicalize().ok()?.join(whole.strip_prefix(existing).ok()?));
-    whole.ancestors().find_map(real).unwrap_or(whole.clone())
 }

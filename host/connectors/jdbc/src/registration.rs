@@ -1,14 +1,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use typehop_connector::{Connector, Connectors, DriverStatus, Endpoint, LocationForm, Registration, Role, SettingKind};
+use typehop_connector::{
+    Connector, Connectors, DriverStatus, Endpoint, LocationForm, Registration, Role, SettingKind, jdbc_url,
+};
 use typehop_drivers::Drivers;
 use typehop_findings::{Error, Result};
 use typehop_types::Dialects;
 
 use crate::connector::JdbcConnector;
 use crate::driver::DriverChoice;
-use crate::url;
 
 /// The `mysql` client's and libpq's. A JDBC driver passes over what it does not know, and would connect unchecked.
 const NATIVE_TLS: [&str; 6] = ["ssl-mode", "ssl-ca", "ssl-cert", "ssl-key", "require_auth", "ssl_min_protocol_version"];
@@ -28,19 +29,22 @@ impl Registration for JdbcRegistration {
         &["jdbc:"]
     }
 
-    fn extensions(&self) -> &'static [&'static str] {
-        &["duckdb"]
+    fn takes_extension(&self, extension: &str, dialects: &Dialects) -> Result<bool> {
+        Ok(dialects.prefix_for_extension(extension)?.is_some())
     }
 
-    /// DuckDB's driver takes what follows a `;` for options, and a word before a `:` for an extension of its own.
-    fn location_of_path(&self, path: &str) -> Result<String> {
+    /// A driver takes what follows a `;` for options, and a word before a `:` for a mode of its own.
+    fn location_of_path(&self, path: &str, dialects: &Dialects) -> Result<String> {
         if path.contains(';') {
             return Err(
-                Error::usage(format!("DuckDB's driver cannot open a path with `;`, as {path} is")).hint("rename it")
+                Error::usage(format!("a JDBC driver cannot open a path with `;`, as {path} is")).hint("rename it")
             );
         }
+        let extension = Path::new(path).extension().unwrap_or_default().to_string_lossy();
+        let prefix = dialects.prefix_for_extension(&extension)?;
+        let prefix = prefix.ok_or_else(|| Error::usage(format!("no dialect opens {path}")).hint("give a jdbc: URL"))?;
         let start = if path.contains(':') && Path::new(path).is_relative() { "./" } else { "" };
-        Ok(format!("jdbc:duckdb:{start}{path}"))
+        Ok(format!("{prefix}{start}{path}"))
     }
 
     fn implied_dialect(&self, location: &str, dialects: &Dialects) -> Result<Option<String>> {
@@ -54,7 +58,7 @@ impl Registration for JdbcRegistration {
     fn check_options(&self, location: &str, user: Option<&str>, options: &BTreeMap<String, String>) -> Result<()> {
         let options = options.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         if let Some((name, _)) =
-            url::options(location).chain(options.clone()).find(|(name, _)| NATIVE_TLS.contains(name))
+            jdbc_url::options(location).chain(options.clone()).find(|(name, _)| NATIVE_TLS.contains(name))
         {
             return Err(Error::usage(format!(
                 "`{name}` is an option of the native connector, and this connection uses JDBC"
@@ -63,8 +67,8 @@ impl Registration for JdbcRegistration {
         }
         // Drivers differ in which of the two wins.
         for (name, value) in options.chain(user.map(|user| ("user", user))) {
-            let first_part = value.split(url::SEPARATORS).next();
-            if url::options(location).any(|(own, set)| own.eq_ignore_ascii_case(name) && Some(set) != first_part) {
+            let first_part = value.split(jdbc_url::SEPARATORS).next();
+            if jdbc_url::options(location).any(|(own, set)| own.eq_ignore_ascii_case(name) && Some(set) != first_part) {
                 return Err(
                     Error::usage(format!("its URL already gives `{name}` another value")).hint("give it only once")
                 );

@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use mysql::prelude::Queryable;
 use mysql::{Conn, DriverError, OptsBuilder, Row, Statement, Value, from_value_opt};
-use typehop_connector::{Canceller, Endpoint, Role, Vigil};
+use typehop_connector::{Canceller, Endpoint, Role, Security, Vigil};
 use typehop_findings::{self as errors, Code, Error, Finding, Result};
 
 use crate::settings::{self, ConnectOptions};
 use crate::tls::{self, Tls};
+use crate::tunnel::TlsRelay;
 
 const LONGEST_CANCEL: Duration = Duration::from_secs(5);
+const CHECK_TLS: &str = "check ssl-mode, and that ssl-ca signed a certificate for this host name";
 
 // https://dev.mysql.com/doc/mysql-errors/8.4/en/server-error-reference.html
 const ACCESS_DENIED: [u16; 4] = [1044, 1045, 1130, 1698];
@@ -51,11 +53,12 @@ pub struct Faults {
     id: u32,
     /// The options may name a file of its own.
     _tls: Tls,
+    relay: Option<TlsRelay>,
 }
 
 impl Session {
     pub fn connect(endpoint: &Endpoint) -> Result<Self> {
-        let ConnectOptions { driver, tls } = settings::read(endpoint)?;
+        let ConnectOptions { driver, tls, relay } = settings::read(endpoint)?;
         let tls_is_optional = tls.is_optional;
         let attempt = |options: OptsBuilder| Conn::new(options.clone()).map(|connection| (connection, options));
         let connect = move || match attempt(driver.clone()) {
@@ -75,13 +78,16 @@ impl Session {
                 Ok(Self {
                     vigil,
                     connection,
-                    faults: Faults { endpoint: endpoint.clone(), broken: None, options, id, _tls: tls },
+                    faults: Faults { endpoint: endpoint.clone(), broken: None, options, id, _tls: tls, relay },
                 })
             }
             Ok(Err(mysql::Error::DriverError(DriverError::ConnectTimeout))) | Err(_) => {
                 Err(endpoint.connect_timed_out(limit))
             }
-            Ok(Err(error)) => Err(cannot_connect(endpoint, &error)),
+            Ok(Err(error)) => Err(match relay.and_then(|relay| relay.failure()) {
+                Some(cause) => Error::failed(format!("cannot connect to {}: {cause}", endpoint.label)).hint(CHECK_TLS),
+                None => cannot_connect(endpoint, &error),
+            }),
         }
     }
 
@@ -108,6 +114,13 @@ impl Session {
 
     pub fn prepare(&mut self, sql: &str) -> Result<Statement> {
         self.run(|connection| connection.prep(sql))
+    }
+
+    /// The driver would keep the statement, and give the same columns after its table has changed.
+    pub fn columns(&mut self, sql: &str) -> Result<Vec<mysql::Column>> {
+        let statement = self.prepare(sql)?;
+        let columns = statement.columns().to_vec();
+        self.run(|connection| connection.close(statement)).map(|()| columns)
     }
 
     /// A query's columns in their own character sets, where a result has them in the session's.
@@ -178,8 +191,8 @@ fn keep_vigil(endpoint: &Endpoint, options: OptsBuilder, id: u32) -> Vigil {
 }
 
 impl Faults {
-    pub fn security(&self) -> typehop_connector::Security {
-        tls::security(&self.options.clone().into())
+    pub fn security(&self) -> Security {
+        if self.relay.is_some() { Security::NameChecked } else { tls::security(&self.options.clone().into()) }
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -268,7 +281,7 @@ fn cannot_connect(endpoint: &Endpoint, error: &mysql::Error) -> Error {
             TLS_REQUIRED => "give ssl-mode=REQUIRED",
             _ => "see the server's log",
         },
-        _ if is_about_tls(error) => "check ssl-mode, and that ssl-ca signed a certificate for this host name",
+        _ if is_about_tls(error) => CHECK_TLS,
         _ => "check the host and the port, and that the server is running",
     };
     Error::failed(format!("cannot connect to {}: {cause}", endpoint.label)).hint(hint)

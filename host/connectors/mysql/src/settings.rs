@@ -7,6 +7,7 @@ use typehop_environment::variables::{MYSQL_HOST, MYSQL_PWD, MYSQL_TCP_PORT, USER
 use typehop_findings::{Error, Result};
 
 use crate::tls::Tls;
+use crate::tunnel::{self, TlsRelay};
 
 const KNOWN: [&str; 11] = [
     "host",
@@ -30,6 +31,7 @@ const LONGEST_PACKET: usize = 1 << 30;
 pub struct ConnectOptions {
     pub driver: OptsBuilder,
     pub tls: Tls,
+    pub relay: Option<TlsRelay>,
 }
 
 pub fn read(endpoint: &Endpoint) -> Result<ConnectOptions> {
@@ -85,5 +87,9 @@ fn options(mut settings: ServerSettings, endpoint: &Endpoint) -> Result<ConnectO
         .tcp_connect_timeout(endpoint.timeouts.connect)
         .read_timeout(endpoint.timeouts.socket)
         .write_timeout(endpoint.timeouts.socket);
-    Ok(ConnectOptions { driver, tls })
+    let (driver, relay) = match &endpoint.tunnel {
+        Some(tunnel) => tunnel::enter(tunnel, driver, &tls)?,
+        None => (driver, None),
+    };
+    Ok(ConnectOptions { driver, tls, relay })
 }

@@ -10,8 +10,8 @@ use typehop_connector::{Endpoint, ServerSettings};
 use typehop_environment::{Environment, variables};
 use typehop_findings::{Error, Result};
 
-use crate::libpq;
 use crate::tls::{Tls, TlsFiles};
+use crate::{libpq, tunnel};
 
 /// Each setting, and the variable that stands in for it.
 const KNOWN: [(&str, Option<&str>); 38] = [
@@ -66,7 +66,7 @@ pub fn read(endpoint: &Endpoint) -> Result<(Config, Tls)> {
             .hint("remove it, or use a jdbc:postgresql: URL for an option of the JDBC driver"));
     }
     let names_certificates = ["sslrootcert", "sslcert"].into_iter().any(|name| settings.contains_key(name));
-    fill_from_environment(&mut settings, &endpoint.environment);
+    fill_from_environment(&mut settings, endpoint);
     libpq::translate(&mut settings).map_err(|error| error.within(&endpoint.label))?;
     let mut file =
         |name, usual| settings.remove(name).map(PathBuf::from).or_else(|| in_home(&endpoint.environment, usual));
@@ -86,6 +86,9 @@ pub fn read(endpoint: &Endpoint) -> Result<(Config, Tls)> {
     let tls = Tls::take(&mut settings, tls_files).map_err(|error| error.within(&endpoint.label))?;
     if tls.barred.is_every_password() {
         settings.remove("password");
+    }
+    if let Some(tunnel) = &endpoint.tunnel {
+        tunnel::enter(tunnel, &mut settings).map_err(|error| error.within(&endpoint.label))?;
     }
 
     let quoted =
@@ -107,9 +110,9 @@ fn in_home(environment: &Environment, relative: &str) -> Option<PathBuf> {
     Some(environment.user_home()?.join(relative)).filter(|path| path.exists())
 }
 
-fn fill_from_environment(settings: &mut ServerSettings, environment: &Environment) {
+fn fill_from_environment(settings: &mut ServerSettings, endpoint: &Endpoint) {
     for (name, variable) in KNOWN {
-        if let Some(value) = variable.and_then(|variable| environment.text(variable)) {
+        if let Some(value) = variable.and_then(|variable| endpoint.environment.text(variable)) {
             settings.entry(name.into()).or_insert_with(|| value.into());
         }
     }
@@ -118,7 +121,8 @@ fn fill_from_environment(settings: &mut ServerSettings, environment: &Environmen
     settings.entry("fallback_application_name".into()).or_insert_with(|| "typehop".into());
     if !settings.contains_key("host") && !settings.contains_key("hostaddr") {
         let socket = format!(".s.PGSQL.{}", settings.get("port").map_or("5432", String::as_str));
-        let folder = SOCKET_FOLDERS.into_iter().find(|folder| PathBuf::from(folder).join(&socket).exists());
+        let serves = |folder: &&str| endpoint.tunnel.is_none() && PathBuf::from(folder).join(&socket).exists();
+        let folder = SOCKET_FOLDERS.into_iter().find(serves);
         settings.insert("host".into(), folder.unwrap_or("localhost").into());
     }
 }

@@ -123,7 +123,8 @@ impl Tls {
         config.alpn_protocols = vec![b"postgresql".to_vec()];
         // A resumed session shows no certificate.
         config.resumption = Resumption::disabled();
-        config.enable_sni = take_choice(settings, "sslsni", &["0", "1"])? != Some("0");
+        // libpq takes any value, and only one that starts so turns it on.
+        config.enable_sni = settings.remove("sslsni").is_none_or(|value| value.starts_with('1'));
         Ok(Self { mode, connector: MakeRustlsConnect::new(config), barred, checks, saw_certificate, is_socket })
     }
 

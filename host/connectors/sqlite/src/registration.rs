@@ -1,8 +1,10 @@
 use typehop_connector::{
     Connector, Connectors, Endpoint, JdbcTerms, LocationForm, Registration, Role, ServerFamily, SettingKind,
+    dialect_of_scheme,
 };
 use typehop_findings::Result;
 use typehop_types::Dialects;
+use typehop_types::server::sqlite::PROTOCOL;
 
 use crate::family::SqliteFamily;
 
@@ -17,6 +19,10 @@ impl Registration for SqliteRegistration {
         LocationForm::Path
     }
 
+    fn protocol(&self) -> Option<&'static str> {
+        Some(PROTOCOL)
+    }
+
     fn scheme_aliases(&self) -> &'static [&'static str] {
         &["sqlite://", "sqlite:"]
     }
@@ -25,12 +31,12 @@ impl Registration for SqliteRegistration {
         crate::url::path_in(url)
     }
 
-    fn extensions(&self) -> &'static [&'static str] {
-        &["db", "db3", "sqlite", "sqlite3"]
+    fn takes_extension(&self, extension: &str, _dialects: &Dialects) -> Result<bool> {
+        Ok(["db", "db3", "sqlite", "sqlite3"].contains(&extension))
     }
 
-    fn implied_dialect(&self, _location: &str, _dialects: &Dialects) -> Result<Option<String>> {
-        Ok(Some("SQLITE".into()))
+    fn implied_dialect(&self, _location: &str, dialects: &Dialects) -> Result<Option<String>> {
+        Ok(Some(dialect_of_scheme(PROTOCOL, dialects)?.id().into()))
     }
 
     fn uses(&self, setting: SettingKind, role: Role) -> bool {
@@ -38,7 +44,7 @@ impl Registration for SqliteRegistration {
             SettingKind::Option | SettingKind::ConnectSql | SettingKind::Dialect => true,
             // In a target it becomes part of each table's name.
             SettingKind::Schema => role != Role::Source,
-            SettingKind::User | SettingKind::DriverClass => false,
+            SettingKind::User | SettingKind::DriverClass | SettingKind::Ssh => false,
         }
     }
 
@@ -64,9 +70,9 @@ impl Registration for SqliteRegistration {
 }
 
 impl JdbcTerms for SqliteRegistration {
-    fn location(&self, dialect: &str, address: &str) -> Option<String> {
-        let path = address.strip_prefix("sqlite:")?;
+    fn location(&self, address: &str) -> Option<String> {
+        let path = address.split_once(':')?.1;
         let is_plain = !path.is_empty() && !path.starts_with(':') && !path.starts_with("file:");
-        (dialect == "SQLITE" && is_plain).then(|| path.into())
+        is_plain.then(|| path.into())
     }
 }

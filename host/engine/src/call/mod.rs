@@ -4,11 +4,12 @@ mod supervise;
 mod wording;
 
 use std::cmp::Reverse;
+use std::sync::{Arc, OnceLock};
 
 use typehop_connections::{ConnectionSettings, Locator, Place};
 use typehop_connector::{Connector, FileOptions, Role};
 use typehop_environment::Caller;
-use typehop_environment::variables::{TYPEHOP_SOURCE_PASSWORD, TYPEHOP_TARGET_PASSWORD};
+use typehop_environment::variables::{SOURCE_SECRETS, TARGET_SECRETS};
 use typehop_findings::{Findings, Policy, Result};
 use typehop_transfer::SourceTable;
 use typehop_types::Dialects;
@@ -23,12 +24,14 @@ pub(crate) struct Call {
     pub caller: Caller,
     pub findings: Findings,
     pub wording: Wording,
+    pub locator: Arc<OnceLock<Locator>>,
 }
 
 impl Call {
     pub fn new(engine: &Engine, control: &Control, policy: Policy) -> Self {
         let wording = Wording { secrets: control.secrets().clone(), spell_option: engine.options().spell_option };
-        Self { engine: engine.clone(), caller: control.new_caller(), findings: Findings::new(policy), wording }
+        let (caller, findings) = (control.new_caller(), Findings::new(policy));
+        Self { engine: engine.clone(), caller, findings, wording, locator: Arc::default() }
     }
 
     pub fn locator(&self) -> Locator {
@@ -36,24 +39,23 @@ impl Call {
     }
 
     pub fn locator_with(&self, dialects: Dialects) -> Locator {
-        Locator {
-            connectors: connectors::all(),
-            dialects,
-            environment: self.engine.environment().clone(),
-            context: self.engine.rule_context(),
-            findings: self.findings.clone(),
-            caller: self.caller.clone(),
-        }
+        let new = || {
+            let environment = self.engine.environment().clone();
+            Locator::new(connectors::all(), dialects.clone(), environment, self.findings.clone(), self.caller.clone())
+        };
+        let mut locator = self.locator.get_or_init(new).clone();
+        (locator.dialects, locator.findings) = (dialects, self.findings.clone());
+        locator
     }
 
     pub fn locate_source(&self, source: &SourceEnd) -> Result<Place> {
-        let settings = self.with_password(source.connection.clone(), TYPEHOP_SOURCE_PASSWORD);
+        let settings = self.with_secrets(source.connection.clone(), SOURCE_SECRETS);
         let place = self.locator().locate(&source.location, Role::Source, settings)?;
         Ok(self.ready(place, source.file.file_options()?))
     }
 
     pub fn locate_target(&self, locator: &Locator, target: &TargetEnd, role: Role) -> Result<Place> {
-        let mut settings = self.with_password(target.connection.clone(), TYPEHOP_TARGET_PASSWORD);
+        let mut settings = self.with_secrets(target.connection.clone(), TARGET_SECRETS);
         settings.attributes.extend(target.naming.attributes());
         Ok(self.ready(locator.locate(&target.location, role, settings)?, target.file_options()?))
     }
@@ -95,10 +97,12 @@ impl Call {
         Report { result, findings, error }
     }
 
-    fn with_password(&self, mut settings: ConnectionSettings, variable: &str) -> ConnectionSettings {
-        if settings.password.is_none() {
-            settings.password = self.engine.environment().get(variable).map(String::from);
-        }
+    fn with_secrets(&self, mut settings: ConnectionSettings, variables: [&str; 3]) -> ConnectionSettings {
+        let [password, ssh_password, ssh_passphrase] = variables;
+        let environment = self.engine.environment();
+        settings.password = settings.password.or(environment.get(password).map(String::from));
+        settings.ssh.password = settings.ssh.password.or(environment.text(ssh_password).map(String::from));
+        settings.ssh.passphrase = settings.ssh.passphrase.or(environment.text(ssh_passphrase).map(String::from));
         settings
     }
 

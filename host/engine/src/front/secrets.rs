@@ -86,6 +86,7 @@ impl Secrets {
         self.add_name(location);
         self.add_url(location);
         settings.user.iter().for_each(|user| self.add_user(user));
+        settings.ssh.server.iter().for_each(|server| self.add_url(server));
         for (name, value) in settings.options.iter().chain(&settings.attributes) {
             if name == ConnectionSettings::CONNECT_SQL {
                 self.add_statements(value);

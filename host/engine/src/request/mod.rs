@@ -17,5 +17,5 @@ pub use files::ReadOptions;
 pub use naming::{LetterCase, Naming};
 pub use strictness::Strictness;
 pub use tables::{Tables, TargetNames};
-pub use typehop_connections::ConnectionSettings;
+pub use typehop_connections::{ConnectionSettings, SshSettings};
 pub use typehop_connector::{Convention, FileFormat, Inference};

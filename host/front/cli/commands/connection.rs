@@ -1,14 +1,17 @@
-//! `typehop connection`: add, edit, rename, remove, list, show and test.
+//! `typehop connection`: add, fields, edit, rename, remove, list, show and test.
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use tracing::{info, warn};
-use typehop::connections::{ConnectionDetails, ConnectionEdit, ConnectionSummary, ConnectionTest, NewConnection};
+use typehop::connections::{
+    ConnectionDetails, ConnectionEdit, ConnectionField, ConnectionFields, ConnectionSummary, ConnectionTest,
+    NewConnection,
+};
 use typehop::front::Secrets;
-use typehop::request::{ConnectionSettings, Naming};
+use typehop::request::{ConnectionSettings, Naming, SshSettings};
 use typehop::{Error, Result};
 
 use crate::flags::{NamingFlags, pair, with_session};
@@ -27,6 +30,12 @@ pub enum Command {
         typehop connection add erp --type oracle --host db --database /erp --user ann --password-stdin\n  \
         typehop connection add acme jdbc:acme://db/a --driver-class com.acme.Driver --dialect postgresql")]
     Add(Box<Add>),
+    /// List the fields that a dialect's connections have
+    #[command(after_help = "Examples:\n  typehop connection fields oracle")]
+    Fields {
+        /// A dialect's id
+        dialect: String,
+    },
     /// Change what is named in a saved connection, and keep the rest
     #[command(after_help = "Examples:\n  \
         typehop connection edit shop --host db2.example --option sslmode=require\n  \
@@ -86,7 +95,7 @@ pub struct Edit {
     /// A URL or a file, in place of its host, port and database
     url: Option<String>,
     /// Take out url, host, port, database, user, password, schema, connect-sql, driver-class,
-    /// dialect, option.KEY, attribute.KEY or field.KEY; repeat for more
+    /// dialect, ssh, ssh-key, ssh-password, option.KEY, attribute.KEY or field.KEY; repeat for more
     #[arg(long, value_name = "WHAT")]
     unset: Vec<String>,
     #[command(flatten)]
@@ -114,6 +123,12 @@ struct SavedFlags {
     /// Best a variable such as '${DB_PASSWORD}'. Any other text is stored obscured, not encrypted
     #[arg(long, allow_hyphen_values = true, conflicts_with = "password_stdin")]
     password: Option<String>,
+    /// The SSH user's password, best as a variable such as '${SSH_PASSWORD}'
+    #[arg(long, allow_hyphen_values = true, value_name = "PASSWORD", conflicts_with = "ssh_password_stdin")]
+    ssh_password: Option<String>,
+    /// The SSH key's passphrase, best as a variable too
+    #[arg(long, allow_hyphen_values = true, value_name = "PASSPHRASE", conflicts_with = "ssh_passphrase_stdin")]
+    ssh_passphrase: Option<String>,
     #[command(flatten)]
     flags: ConnectionFlags,
     #[command(flatten)]
@@ -147,6 +162,18 @@ pub struct ConnectionFlags {
     /// For a generic connection: the dialect whose rules apply
     #[arg(long)]
     dialect: Option<String>,
+    /// Reach it through a tunnel to this SSH server
+    #[arg(long, value_name = "[USER@]HOST[:PORT]")]
+    ssh: Option<String>,
+    /// The private key for that server [default: as ssh chooses]
+    #[arg(long, value_name = "FILE")]
+    ssh_key: Option<PathBuf>,
+    /// Read the SSH user's password from stdin, after any other password
+    #[arg(long, conflicts_with = "ssh_passphrase_stdin")]
+    ssh_password_stdin: bool,
+    /// Read the SSH key's passphrase from stdin, after any other password
+    #[arg(long)]
+    ssh_passphrase_stdin: bool,
 }
 
 pub fn run(front: &Front, command: Command) -> Result<()> {
@@ -159,6 +186,7 @@ pub fn run(front: &Front, command: Command) -> Result<()> {
                 output::line(format!("saved @{} in {}", saved.name, saved.path.display()))
             })
         }
+        Command::Fields { dialect } => front.print(&engine.connection_fields(&dialect)?, print_fields),
         Command::Edit(edit) => front.print(&engine.edit_connection(edit.request(front.secrets())?)?, |saved| {
             output::line(format!("changed @{} in {}", saved.name, saved.path.display()))
         }),
@@ -197,6 +225,8 @@ impl SavedFlags {
         let password_is_literal = self.flags.password_stdin;
         let mut settings = self.flags.settings(secrets)?;
         settings.password = settings.password.or(self.password);
+        settings.ssh.password = settings.ssh.password.or(self.ssh_password);
+        settings.ssh.passphrase = settings.ssh.passphrase.or(self.ssh_passphrase);
         settings.attributes.extend(Naming::from(self.naming).attributes());
         let mut fields = BTreeMap::from_iter(self.field);
         for (name, value) in [("hostname", self.host), ("port", self.port), ("databaseName", self.database)] {
@@ -218,21 +248,28 @@ impl SavedFlags {
 
 impl ConnectionFlags {
     fn settings(self, secrets: &Secrets) -> Result<ConnectionSettings> {
+        let read_if = |is_asked: bool, flag| is_asked.then(|| read_password(flag, secrets)).transpose();
         let settings = ConnectionSettings {
             user: self.user,
-            password: if self.password_stdin { Some(read_password(secrets)?) } else { None },
+            password: read_if(self.password_stdin, "--password-stdin")?,
             dialect: self.dialect,
             driver_class: self.driver_class,
             options: self.option.into_iter().collect(),
             attributes: self.attribute.into_iter().collect(),
+            ssh: SshSettings {
+                server: self.ssh,
+                key: self.ssh_key,
+                passphrase: read_if(self.ssh_passphrase_stdin, "--ssh-passphrase-stdin")?,
+                password: read_if(self.ssh_password_stdin, "--ssh-password-stdin")?,
+            },
         };
         Ok(with_session(settings, self.schema, self.connect_sql))
     }
 }
 
-fn read_password(secrets: &Secrets) -> Result<String> {
+fn read_password(flag: &str, secrets: &Secrets) -> Result<String> {
     let Some(line) = io::stdin().lines().next() else {
-        return Err(Error::usage("there is no password on stdin").hint("pipe one in, or leave out --password-stdin"));
+        return Err(Error::usage("there is no password on stdin").hint(format!("pipe one in, or leave out {flag}")));
     };
     let password = line.map_err(|cause| Error::failed(format!("cannot read the password: {cause}")))?;
     secrets.add_password(&password);
@@ -241,6 +278,27 @@ fn read_password(secrets: &Secrets) -> Result<String> {
 
 fn print_uncovered(name: &str, path: Option<&Path>) -> Result<()> {
     path.map_or(Ok(()), |path| output::line(format!("@{name} is now the connection in {}", path.display())))
+}
+
+fn print_fields(all: &ConnectionFields) -> Result<()> {
+    let row = |field: ConnectionField| {
+        let ConnectionField { name, required, secret, default, choices, .. } = field;
+        let flag = match name.as_str() {
+            "hostname" => "--host".into(),
+            "databaseName" => "--database".into(),
+            "username" => "--user".into(),
+            "port" | "password" => format!("--{name}"),
+            "manualUrl" => "URL".into(),
+            _ => format!("--field {name}=…"),
+        };
+        let mut notes = Vec::new();
+        notes.extend(required.then(|| "required".into()));
+        notes.extend(secret.then(|| "secret".into()));
+        notes.extend((!choices.is_empty()).then(|| choices.join(", ")));
+        let or_dash = |text: String| if text.is_empty() { "-".into() } else { text };
+        [name, flag, or_dash(default.unwrap_or_default()), or_dash(notes.join("; "))]
+    };
+    output::wide_table(["FIELD", "GIVEN AS", "DEFAULT", "NOTES"], Vec::from_iter(all.fields.iter().cloned().map(row)))
 }
 
 fn print_list(connections: &[ConnectionSummary]) -> Result<()> {
@@ -269,6 +327,7 @@ fn print_details(details: ConnectionDetails) -> Result<()> {
     });
     let mut facts = vec![("name", details.name), ("type", details.database_type), ("url", details.url)];
     facts.extend(details.user.map(|user| ("user", user)));
+    facts.extend(details.ssh_servers.into_iter().map(|server| ("ssh", server)));
     facts.push(("driver", driver));
     facts.extend(details.options.iter().map(|(name, value)| ("option", format!("{name}={value}"))));
     facts.extend(details.attributes.iter().map(|(name, value)| ("attribute", format!("{name}={value}"))));
@@ -279,7 +338,8 @@ fn print_details(details: ConnectionDetails) -> Result<()> {
 fn print_test(test: ConnectionTest) -> Result<()> {
     output::line(format!("connected to {}", test.connection))?;
     let driver = test.driver.unwrap_or_else(|| "native".into());
-    print_facts([("server", test.server), ("driver", driver), ("dialect", test.dialect), ("link", test.link)])
+    print_facts([("server", test.server), ("driver", driver), ("dialect", test.dialect), ("link", test.link)])?;
+    print_facts(test.ssh_servers.into_iter().map(|server| ("ssh", server)))
 }
 
 fn print_facts(facts: impl IntoIterator<Item = (&'static str, String)>) -> Result<()> {

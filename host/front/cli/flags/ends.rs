@@ -1,7 +1,9 @@
 //! The flags of every command with a SOURCE or a TARGET.
 
+use std::path::PathBuf;
+
 use clap::Args;
-use typehop::request::{ConnectionSettings, Naming, SourceEnd, TargetEnd};
+use typehop::request::{ConnectionSettings, Naming, SourceEnd, SshSettings, TargetEnd};
 
 use super::files::{SourceFileFlags, TargetFileFlags};
 use super::pair;
@@ -32,6 +34,12 @@ macro_rules! end_flags {
             /// The JDBC driver's class, if it is not the dialect's
             #[arg(id = concat!($end, "-driver-class"), long = concat!($end, "-driver-class"), value_name = "CLASS")]
             driver_class: Option<String>,
+            /// Reach it through a tunnel to this SSH server
+            #[arg(id = concat!($end, "-ssh"), long = concat!($end, "-ssh"), value_name = "[USER@]HOST[:PORT]")]
+            ssh: Option<String>,
+            /// The private key for that server [default: as ssh chooses]
+            #[arg(id = concat!($end, "-ssh-key"), long = concat!($end, "-ssh-key"), value_name = "FILE")]
+            ssh_key: Option<PathBuf>,
             #[command(flatten)]
             files: $files,
         }
@@ -45,6 +53,7 @@ macro_rules! end_flags {
                     driver_class: self.driver_class.clone(),
                     options: self.options.iter().cloned().collect(),
                     attributes: self.attributes.iter().cloned().collect(),
+                    ssh: SshSettings { server: self.ssh.clone(), key: self.ssh_key.clone(), ..SshSettings::default() },
                 };
                 with_session(settings, self.schema.clone(), self.connect_sql.clone())
             }

@@ -2,16 +2,20 @@
 
 mod embedded;
 mod mariadb;
+mod mysql;
 mod pgbouncer;
 mod postgresql;
 mod server;
 mod sqlite;
+mod sshd;
 
 pub use embedded::{DRIVERS, Embedded};
 pub use mariadb::Mariadb;
+pub use mysql::Mysql;
 pub use pgbouncer::Pgbouncer;
 pub use postgresql::Postgresql;
 pub use sqlite::Sqlite;
+pub use sshd::Sshd;
 
 /// Each value as its client prints it, and `NULL` for a null.
 pub type Rows = Vec<Vec<String>>;

@@ -42,7 +42,15 @@ struct Body {
 
 impl ConnectionFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let Document { mut rdbms } = read_json(path)?;
+        Self::of_document(read_json(path)?, path)
+    }
+
+    /// One that is yet to be written.
+    pub fn of(document: &Value, path: &Path) -> Result<Self> {
+        Self::of_document(Document::deserialize(document).or_fail(|| format!("cannot make {}", path.display()))?, path)
+    }
+
+    fn of_document(Document { mut rdbms }: Document, path: &Path) -> Result<Self> {
         let (plugin_id, body) = match rdbms.pop_first() {
             Some(only) if rdbms.is_empty() => only,
             _ => {
@@ -66,7 +74,7 @@ impl ConnectionFile {
     }
 }
 
-fn texts(values: BTreeMap<String, Value>) -> BTreeMap<String, String> {
+pub fn texts(values: BTreeMap<String, Value>) -> BTreeMap<String, String> {
     let text = |value| match value {
         Value::Null => None,
         Value::String(text) => Some(text),

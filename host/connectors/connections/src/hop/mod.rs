@@ -7,7 +7,8 @@ mod native;
 pub mod password;
 mod project;
 mod resolve;
+pub mod tunnel;
 pub mod variables;
 
-pub use project::{HopProject, project_variables};
-pub use resolve::{ResolvedConnection, resolve, setting_name};
+pub use project::{HopProject, rule_context, rule_context_in};
+pub use resolve::{ResolvedConnection, field_name, resolve, setting_name};

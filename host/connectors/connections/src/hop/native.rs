@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 use typehop_connector::{Connectors, JdbcTerms, Registration};
+use typehop_types::{Dialects, Lineage};
 
 use crate::ConnectionSettings;
 
@@ -27,7 +28,8 @@ const TUNING: [&str; 12] = [
 /// `typed` are the caller's options, which win, and may have the native connector's names.
 pub fn adapt(
     connectors: &Connectors,
-    dialect: &str,
+    dialects: &Dialects,
+    dialect: &Lineage,
     url: &str,
     settings: &mut ConnectionSettings,
     typed: &BTreeMap<String, String>,
@@ -37,10 +39,14 @@ pub fn adapt(
     }
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let address = address.strip_prefix("jdbc:")?;
-    let (registration, terms, location) = connectors.iter().find_map(|registration| {
-        let terms = registration.jdbc_terms()?;
-        Some((registration, terms, terms.location(dialect, address)?))
-    })?;
+    let registration = connectors.for_server(&dialect.server)?;
+    let terms = registration.jdbc_terms()?;
+    let location = terms.location(address)?;
+    // A driver with a name of its own may do what the protocol's connector does not.
+    let of_scheme = dialects.for_scheme(address.split_once(':')?.0).ok()??;
+    if of_scheme.server.protocol() != registration.protocol() {
+        return None;
+    }
     let mut given = settings.options.clone();
     for option in query.split('&').filter(|option| !option.is_empty()) {
         let (name, value) = option.split_once('=').unwrap_or((option, "true"));
@@ -48,8 +54,6 @@ pub fn adapt(
     }
     given.extend(typed.clone());
     settings.options = native_options(terms, &given, typed)?;
-    // Hop's MySQL type also serves for MariaDB, and the connector can tell which it has reached.
-    settings.dialect.take_if(|chosen| chosen == dialect);
     Some((registration, location))
 }
 

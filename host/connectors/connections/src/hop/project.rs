@@ -5,14 +5,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use typehop_connector::is_secret;
 use typehop_environment::Environment;
 use typehop_environment::variables::{
     HOP_CONFIG_FOLDER, HOP_ENVIRONMENT_CONFIG_FILE_NAME_PATHS, HOP_ENVIRONMENT_NAME, HOP_PROJECT_NAME,
-    HOP_TWO_WAY_PASSWORD_ENCODER_SEED, PROJECT_HOME,
+    HOP_TWO_WAY_PASSWORD_ENCODER_SEED, PREFIXES_FOR_RULES, PROJECT_HOME,
 };
 use typehop_findings::{Error, Result};
+use typehop_plugin::Context;
 
 use super::file::{ConnectionFile, check_name, read_json};
+use super::password;
 use super::variables::Variables;
 
 const PROJECT_FILE: &str = "project-config.json";
@@ -76,15 +79,24 @@ struct ProjectReader {
     hop_home: PathBuf,
 }
 
-/// What rules see of the project. One that cannot be read stops only a command that needs its connections.
-pub fn project_variables(environment: &Environment) -> BTreeMap<String, String> {
-    match HopProject::read(environment) {
-        Ok(project) => project.variables.for_rules(),
-        Err(error) => {
-            tracing::warn!("the Hop project's variables are left out: {}", error.message);
-            BTreeMap::new()
+/// Rules see Hop's and typehop's own variables and a Hop project's, and not the rest of the environment.
+pub fn rule_context(environment: &Environment) -> Context {
+    rule_context_in(&HopProject::read(environment), environment)
+}
+
+/// A project that cannot be read stops only a command that needs its connections.
+pub fn rule_context_in(project: &Result<HopProject>, environment: &Environment) -> Context {
+    let mut context = Context::default();
+    for (name, value) in environment.variables() {
+        if PREFIXES_FOR_RULES.iter().any(|prefix| name.starts_with(prefix)) && !is_secret(name) {
+            context.variables.insert(name.into(), value.into());
         }
     }
+    match project {
+        Ok(project) => context.variables.extend(project.variables.for_rules()),
+        Err(error) => tracing::warn!("the Hop project's variables are left out: {}", error.message),
+    }
+    context
 }
 
 impl HopProject {
@@ -106,6 +118,12 @@ impl HopProject {
         for Variable { name, value } in variables {
             self.variables.set(&name, &value.unwrap_or_default());
         }
+    }
+
+    /// What a field, an option or an attribute of this name stands for.
+    pub fn value(&self, name: &str, text: &str) -> Result<String> {
+        let text = self.variables.expand_as(text, is_secret(name))?;
+        if is_secret(name) { password::decode(&text, self.password_seed()) } else { Ok(text) }
     }
 
     /// That of Hop's `Encrypted` passwords, if it is not the usual one.

@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use typehop_connector::{Connectors, LocationForm, Registration, is_secret};
+use typehop_connector::{Connectors, LocationForm, Registration, Role, SettingKind, is_secret};
 use typehop_findings::{Error, Result};
 use typehop_plugin::{Address, Settings};
+use typehop_tunnel::{HostAndPort, Route};
 use typehop_types::{Dialects, Lineage};
 
 use super::file::{ConnectionFile, DIALECT_ATTRIBUTE, DRIVER_CLASS_ATTRIBUTE, OPTION_PREFIX};
 use super::project::HopProject;
-use super::{native, password};
+use super::{native, tunnel};
 use crate::ConnectionSettings;
 
 /// How Hop stores an option that is set to nothing.
 const EMPTY_OPTION: &str = "><EMPTY><";
+/// Hop's names for two fields, and a dialect's.
+const RENAMED: [(&str, &str); 2] = [("hostname", "host"), ("databaseName", "database")];
 
 pub struct ResolvedConnection {
     pub path: PathBuf,
@@ -24,6 +27,10 @@ pub struct ResolvedConnection {
     pub registration: &'static dyn Registration,
     pub location: String,
     pub settings: ConnectionSettings,
+    /// Its own SSH tunnel, unless the settings name another.
+    pub route: Option<Route>,
+    /// Where any tunnel leads, if the URL names only that tunnel's entrance.
+    pub far_end: Option<HostAndPort>,
     /// Why it cannot be used as it is, although its URL is known.
     pub problems: Vec<Error>,
 }
@@ -40,12 +47,6 @@ pub fn resolve(
 
 fn unsupported(saved: &ConnectionFile) -> Vec<Error> {
     let mut problems = Vec::new();
-    if ["true", "y"].contains(&saved.field("sshTunnelEnabled").to_lowercase().as_str()) {
-        problems.push(
-            Error::usage("it goes through an SSH tunnel, which typehop does not open")
-                .hint("open one with `ssh -L`, and save a connection to its local end"),
-        );
-    }
     if !["", "0"].contains(&saved.field("accessType")) {
         problems.push(
             Error::usage(format!("its accessType is {}, and typehop has only 0, JDBC", saved.field("accessType")))
@@ -69,14 +70,9 @@ struct ConnectionResolver<'a> {
 }
 
 impl ConnectionResolver<'_> {
-    fn value(&self, name: &str, text: &str) -> Result<String> {
-        let text = self.project.variables.expand_as(text, is_secret(name))?;
-        if is_secret(name) { password::decode(&text, self.project.password_seed()) } else { Ok(text) }
-    }
-
     /// For what the URL does not need: a fault is kept for later, and the value is then empty.
     fn value_or_problem(&mut self, name: &str, text: &str) -> Option<String> {
-        let value = self.value(name, text).map_err(|error| self.problems.push(error.within(name)));
+        let value = self.project.value(name, text).map_err(|error| self.problems.push(error.within(name)));
         value.ok().filter(|value| !value.is_empty())
     }
 
@@ -93,7 +89,7 @@ impl ConnectionResolver<'_> {
         for (key, text) in &saved.attributes {
             if let Some((owner, option)) = key.strip_prefix(OPTION_PREFIX).and_then(|rest| rest.split_once('.')) {
                 if let Some(place) = lineage.ancestry.iter().position(|id| id.eq_ignore_ascii_case(owner)) {
-                    let value = self.value(option, if text == EMPTY_OPTION { "" } else { text })?;
+                    let value = self.project.value(option, if text == EMPTY_OPTION { "" } else { text })?;
                     if place == 0 {
                         properties.insert(option.to_owned(), value.clone());
                     }
@@ -107,7 +103,14 @@ impl ConnectionResolver<'_> {
         }
         url_options.extend(given.options.clone());
 
-        let address = self.address(&lineage, &url_options)?;
+        let is_tunnelled = tunnel::is_enabled(saved) || given.ssh.server.is_some();
+        let names_entrance = is_tunnelled && saved.field("manualUrl").contains(tunnel::LOCAL_PORT);
+        let far_end = names_entrance.then(|| self.far_end(&lineage)).transpose()?;
+        let route = tunnel::route(saved, self.project, &given.ssh).unwrap_or_else(|error| {
+            self.problems.push(error);
+            None
+        });
+        let address = self.address(&lineage, &url_options, far_end.as_ref())?;
         for (name, value) in &address.properties {
             let value = match value.strip_prefix('{').and_then(|field| field.strip_suffix('}')) {
                 Some(field) => self.value_or_problem(field, saved.field(field)),
@@ -130,21 +133,34 @@ impl ConnectionResolver<'_> {
         } else {
             Some(lineage.id().to_owned())
         };
+        let typed_dialect = given.dialect.take();
         let mut settings = ConnectionSettings {
             user: given.user.take().or_else(|| self.value_or_problem("username", saved.field("username"))),
             password: given.password.take().or_else(|| self.value_or_problem("password", saved.field("password"))),
-            dialect: given.dialect.take().or(dialect),
+            dialect,
             driver_class: given.driver_class.take().or(custom_class).or(special_class),
             options: properties,
             ..given
         };
         let (registration, location) =
-            match native::adapt(connectors, lineage.id(), &address.url, &mut settings, &typed) {
+            match native::adapt(connectors, dialects, &lineage, &address.url, &mut settings, &typed) {
                 Some(native) => native,
                 None => (jdbc(connectors)?, address.url.clone()),
             };
+        // A type that says no more than the URL leaves it to the server, which may be a relative.
+        if let Some(implied) = registration.implied_dialect(&location, dialects)? {
+            let ancestry = &dialects.lineage(&implied)?.ancestry;
+            settings.dialect.take_if(|saved| !is_generic && ancestry.contains(saved));
+        }
+        settings.dialect = typed_dialect.or(settings.dialect);
         if registration.location_form() == LocationForm::ServerUrl {
             self.check_port(&location);
+        }
+        if route.is_some() && !registration.uses(SettingKind::Ssh, Role::Source) {
+            self.problems.push(
+                Error::usage(format!("it has an SSH tunnel, but is {}", registration.description()))
+                    .hint("take the tunnel out with ⟨option:unset⟩ ssh of `connection edit`"),
+            );
         }
         Ok(ResolvedConnection {
             path: saved.path.clone(),
@@ -153,12 +169,14 @@ impl ConnectionResolver<'_> {
             registration,
             location,
             settings,
+            route,
+            far_end,
             problems: self.problems,
         })
     }
 
     fn check_port(&mut self, url: &str) {
-        let port = self.value("port", self.saved.field("port").trim()).unwrap_or_default();
+        let port = self.project.value("port", self.saved.field("port").trim()).unwrap_or_default();
         if !port.is_empty() && port.parse::<u16>().is_err() && url.contains(&format!(":{port}/")) {
             self.problems.push(
                 Error::usage(format!("its port, `{port}`, is not a number up to 65535"))
@@ -167,17 +185,35 @@ impl ConnectionResolver<'_> {
         }
     }
 
-    fn address(&mut self, lineage: &Lineage, options: &BTreeMap<String, String>) -> Result<Address> {
-        let manual = self.value("manualUrl", self.saved.field("manualUrl").trim())?;
+    fn far_end(&self, lineage: &Lineage) -> Result<HostAndPort> {
+        let field = |name| self.project.value(name, self.saved.field(name).trim()).map_err(|error| error.within(name));
+        let port = field("port")?.parse().ok().or(lineage.url.default_port);
+        let port = port.ok_or_else(|| Error::usage("its SSH tunnel has no port to lead to").hint("give it a port"))?;
+        HostAndPort::new(&field("hostname")?, port)
+    }
+
+    fn address(
+        &mut self,
+        lineage: &Lineage,
+        options: &BTreeMap<String, String>,
+        far_end: Option<&HostAndPort>,
+    ) -> Result<Address> {
+        let mut written = self.saved.field("manualUrl").trim().to_owned();
+        if let Some(far_end) = far_end {
+            // Any port will do, since the connector puts the tunnel's in its place.
+            written = written.replace(tunnel::LOCAL_PORT, &far_end.port.to_string());
+        }
+        let manual = self.project.value("manualUrl", &written)?;
         let mut settings = Settings::default();
         let shown = self
             .saved
             .fields
             .iter()
-            .filter(|(name, _)| !is_secret(name) && *name != "username" && !name.starts_with("sshTunnel"));
+            .filter(|(name, _)| !is_secret(name) && *name != "username" && !name.starts_with(tunnel::PREFIX));
         for (name, text) in shown {
             let key = setting_name(name);
-            match self.value(name, text.trim()) {
+            let text = if name == "manualUrl" { &written } else { text };
+            match self.project.value(name, text.trim()) {
                 Ok(value) if key == "port" && value == "-1" => {}
                 Ok(value) => _ = settings.0.insert(key.into(), value),
                 // A whole URL stands in for these, so they may be left over from earlier.
@@ -210,11 +246,12 @@ fn jdbc(connectors: &Connectors) -> Result<&'static dyn Registration> {
 
 /// What a dialect calls one of Hop's fields.
 pub fn setting_name(field: &str) -> &str {
-    match field {
-        "hostname" => "host",
-        "databaseName" => "database",
-        other => other,
-    }
+    RENAMED.into_iter().find(|(hops, _)| *hops == field).map_or(field, |(_, setting)| setting)
+}
+
+/// What Hop calls one of a dialect's settings.
+pub fn field_name(setting: &str) -> &str {
+    RENAMED.into_iter().find(|(_, own)| *own == setting).map_or(setting, |(field, _)| field)
 }
 
 /// Hop stores a dialect's display name.

@@ -1,24 +1,23 @@
 //! Changes what is named in a saved connection, and keeps the rest of its file.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::{fmt, mem};
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use typehop_connector::redact;
+use typehop_connector::{jdbc_url, redact};
 use typehop_findings::{Error, Result};
 use typehop_types::{Dialects, Lineage};
 
 use super::location::take_apart;
-use super::new::{NewConnection, are_kin, hidden, stored_field, stored_user};
-use super::store;
-use crate::hop::HopProject;
+use super::new::{are_kin, hidden, stored_field, stored_user};
+use super::request::{ConnectionEdit, NewConnection};
+use super::{check, store, tunnel};
 use crate::hop::file::{
     ConnectionFile, DIALECT_ATTRIBUTE, DRIVER_CLASS_ATTRIBUTE, FORMAT_ATTRIBUTE, OPTION_PREFIX, read_json,
 };
-use crate::settings::masked;
+use crate::hop::tunnel::{LOCAL_PORT, PREFIX as TUNNEL_PREFIX};
 use crate::{ConnectionSettings, Locator};
 
 /// What `unset` calls the fields that every file has, and Hop's names for them.
@@ -42,48 +41,11 @@ const PLACE: [&str; 3] = ["hostname", "port", "databaseName"];
 const FRAME: [&str; 3] = ["attributes", "pluginId", FORMAT_ATTRIBUTE];
 const LETTER_CASES: [&str; 2] = ["FORCE_IDENTIFIERS_TO_LOWERCASE", "FORCE_IDENTIFIERS_TO_UPPERCASE"];
 
-/// Changes to a saved connection. What is left out stays as it is.
-///
-/// `Debug` masks its secrets, and its serialised form does not.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ConnectionEdit {
-    /// The connection to change.
-    pub name: String,
-    /// A URL or a path, in place of its host, port and database. A login or an option in it is set too.
-    pub location: Option<String>,
-    /// A dialect that extends its own, or that its own extends.
-    pub database_type: Option<String>,
-    /// Under Hop's names: `hostname`, `port`, `databaseName` and the dialect's own.
-    pub fields: BTreeMap<String, String>,
-    /// `dialect` and `driver_class` are for a generic connection.
-    pub settings: ConnectionSettings,
-    /// The password was not typed as a field is, so only a variable that is the whole of it counts as one.
-    pub password_is_literal: bool,
-    /// What to take out first: `url`, `host`, `port`, `database`, `user`, `password`, `schema`, `connect-sql`,
-    /// `driver-class`, `dialect`, `option.KEY`, `attribute.KEY` or `field.KEY`.
-    pub unset: Vec<String>,
-}
-
-impl fmt::Debug for ConnectionEdit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("ConnectionEdit")
-            .field("name", &self.name)
-            .field("location", &self.location.as_deref().map(redact))
-            .field("database_type", &self.database_type)
-            .field("fields", &masked(&self.fields))
-            .field("settings", &self.settings)
-            .field("password_is_literal", &self.password_is_literal)
-            .field("unset", &self.unset)
-            .finish()
-    }
-}
-
 /// Gives the connection's name, and the file that it changed.
 pub fn edit(locator: &Locator, edit: ConnectionEdit) -> Result<(String, PathBuf)> {
     let ConnectionEdit { name, location, database_type, fields, settings, password_is_literal, unset } = edit;
     let name = store::bare(&name).to_owned();
-    let project = HopProject::read(&locator.environment)?;
+    let project = locator.project()?;
     let file = project.find(&name)?;
     if location.is_none() && database_type.is_none() && fields.is_empty() && settings.is_empty() && unset.is_empty() {
         return Err(Error::usage(format!("nothing is named to change in @{name}"))
@@ -99,9 +61,9 @@ pub fn edit(locator: &Locator, edit: ConnectionEdit) -> Result<(String, PathBuf)
         body.clear("manualUrl");
     }
     unset.iter().try_for_each(|what| body.unset(what))?;
-    let changes =
+    let mut changes =
         NewConnection { location, database_type, fields, settings, password_is_literal, ..Default::default() };
-    body.change(changes, locator, project.password_seed())?;
+    body.change(&mut changes, locator, project.password_seed())?;
     // After the change, whose own faults matter more.
     options_kept?;
 
@@ -112,12 +74,9 @@ pub fn edit(locator: &Locator, edit: ConnectionEdit) -> Result<(String, PathBuf)
     let is_same_type = locator.dialects.lineage(&file.plugin_id)?.id() == lineage.id();
     let key = if is_same_type { file.plugin_id.as_str() } else { lineage.id() };
     document["rdbms"] = json!({key: fields});
+    check::check(locator, &changes, &document, &file.path)?;
     store::replace(&file.path, &document)?;
     Ok((name, file.path))
-}
-
-fn option_names(url: &str) -> Vec<String> {
-    url.split(['?', '&', ';']).skip(1).filter_map(|option| Some(option.split_once('=')?.0.into())).collect()
 }
 
 /// What a file has under its type, in the file's order.
@@ -175,6 +134,10 @@ impl Body {
             self.attributes.shift_remove(attribute);
             return Ok(());
         }
+        if let Some((_, names)) = tunnel::PARTS.into_iter().find(|(word, _)| *word == what) {
+            self.fields.retain(|name, _| !names.contains(&name.as_str()));
+            return Ok(());
+        }
         let own_keys = |all: &Map<String, Value>| {
             all.keys().filter(|key| !FRAME.contains(&key.as_str())).map(|key| (key.clone(), key.clone())).collect()
         };
@@ -187,7 +150,8 @@ impl Body {
             "attribute" => (own_keys(&self.attributes), &mut self.attributes),
             "field" => (own_keys(&self.fields), &mut self.fields),
             _ => {
-                let words: Vec<_> = USUAL_FIELDS.iter().chain(&USUAL_ATTRIBUTES).map(|(word, _)| *word).collect();
+                let mut words: Vec<_> = USUAL_FIELDS.iter().chain(&USUAL_ATTRIBUTES).map(|(word, _)| *word).collect();
+                words.extend(tunnel::PARTS.map(|(word, _)| word));
                 return Err(Error::usage(format!("⟨option:unset⟩ does not take `{}`", redact(what)))
                     .hint(format!("give {}, option.KEY, attribute.KEY or field.KEY", words.join(", "))));
             }
@@ -203,10 +167,10 @@ impl Body {
 
     /// One in the saved URL, such as a TLS mode, would go with it unnoticed.
     fn check_options_are_kept(&self, location: &str, settings: &ConnectionSettings) -> Result<()> {
-        let mut kept = option_names(location);
-        kept.extend(settings.options.keys().cloned());
-        let mut lost = option_names(&redact(self.text("manualUrl")));
-        lost.retain(|name| !kept.iter().any(|other| other.eq_ignore_ascii_case(name)));
+        let is_given = |name: &str| settings.options.keys().any(|given| given.eq_ignore_ascii_case(name));
+        let saved = redact(self.text("manualUrl"));
+        let mut lost = Vec::from_iter(jdbc_url::options(&saved).map(|(name, _)| name));
+        lost.retain(|name| !jdbc_url::has_option(location, name) && !is_given(name));
         if lost.is_empty() {
             return Ok(());
         }
@@ -216,17 +180,17 @@ impl Body {
 
     /// A change that the whole URL would overrule is refused, since whoever asks for it expects an effect.
     fn check_not_in_url(&self, name: &str) -> Result<()> {
-        let url = self.text("manualUrl").to_lowercase();
+        let url = self.text("manualUrl");
         let name = if name == "username" { "user" } else { name };
-        let is_option = ['?', '&', ';'].iter().any(|mark| url.contains(&format!("{mark}{}=", name.to_lowercase())));
-        if is_option || (PLACE.contains(&name) && !url.is_empty()) {
+        let decides_place = !url.is_empty() && !url.contains(LOCAL_PORT);
+        if jdbc_url::has_option(url, name) || (PLACE.contains(&name) && decides_place) {
             return Err(Error::usage(format!("the connection has a whole jdbc: URL, which decides its `{name}`"))
                 .hint("give a new URL, or add ⟨option:unset⟩ url to use the host, port and database instead"));
         }
         Ok(())
     }
 
-    fn change(&mut self, mut changes: NewConnection, locator: &Locator, seed: Option<&str>) -> Result<()> {
+    fn change(&mut self, changes: &mut NewConnection, locator: &Locator, seed: Option<&str>) -> Result<()> {
         let dialects = &locator.dialects;
         let parts = changes.location.take().map(|location| take_apart(locator, &location)).transpose()?;
         let implied = parts.map(|parts| dialects.lineage(&changes.adopt(parts, dialects)?)).transpose()?;
@@ -250,7 +214,7 @@ impl Body {
                 .hint("save it anew, with `typehop connection add` and ⟨option:force⟩"));
         }
         changes.normalise(dialects)?;
-        self.set(&changes, seed)?;
+        self.set(changes, seed)?;
         let has_parts = !is_generic && self.fields.iter().any(|(name, _)| self.places(name));
         if self.text("manualUrl").is_empty() && !has_parts {
             return Err(Error::usage("the connection would be left with no place to connect to").hint(if is_generic {
@@ -265,7 +229,9 @@ impl Body {
 
     /// Whether a field says where the database is, as a dialect's own may.
     fn places(&self, field: &str) -> bool {
-        !["pluginId", "pluginName", "port", "username", "password"].contains(&field) && !self.text(field).is_empty()
+        !["pluginId", "pluginName", "port", "username", "password"].contains(&field)
+            && !field.starts_with(TUNNEL_PREFIX)
+            && !self.text(field).is_empty()
     }
 
     fn takes_url_of(&self, implied: &Lineage) -> bool {
@@ -324,6 +290,7 @@ impl Body {
             fields.insert("password".into(), json!(changes.stored_password(seed)?));
         }
         self.fields.extend(fields.clone());
+        tunnel::set(&mut self.fields, &settings.ssh, seed)?;
         fields.keys().chain(settings.options.keys()).try_for_each(|name| self.check_not_in_url(name))?;
 
         for (name, value) in &settings.options {

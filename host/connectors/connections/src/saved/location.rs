@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path;
 
 use percent_encoding::percent_decode_str;
-use typehop_connector::{LocationForm, Role, secrets_in};
+use typehop_connector::{LocationForm, Role, dialect_of_scheme, secrets_in};
 use typehop_findings::{Error, OrFail, Result};
 
 use crate::hop::hiding::take_option;
@@ -26,6 +26,7 @@ pub fn take_apart(locator: &Locator, location: &str) -> Result<LocationParts> {
         return Err(Error::usage("a saved connection cannot stand for another").hint("give its URL"));
     }
     let mut place = locator.locate(location, Role::Source, ConnectionSettings::default())?;
+    let of_scheme = place.endpoint.dialect.clone();
     if !place.registration.takes_connection_settings() {
         return Err(Error::usage(format!("{} is not a database", place.endpoint.label))
             .hint("give a URL, or a SQLite or DuckDB file"));
@@ -33,7 +34,8 @@ pub fn take_apart(locator: &Locator, location: &str) -> Result<LocationParts> {
     // The connection will be used from other folders.
     let file = match place.registration.location_form() {
         LocationForm::Path => Some(place.endpoint.location.as_str()),
-        _ => locator.connectors.for_url(location).is_none().then_some(location),
+        LocationForm::ServerUrl => None,
+        LocationForm::JdbcUrl => locator.connectors.for_url(location).is_none().then_some(location),
     };
     if let Some(file) = file.filter(|file| !has_variable(file)) {
         let whole = path::absolute(file).or_fail(|| format!("cannot find {file}"))?.display().to_string();
@@ -55,14 +57,14 @@ pub fn take_apart(locator: &Locator, location: &str) -> Result<LocationParts> {
     };
     let dialect = place.registration.implied_dialect(&place.endpoint.location, &locator.dialects)?;
     Ok(LocationParts {
-        dialect: dialect.unwrap_or("GENERIC".into()),
+        dialect: of_scheme.or(dialect).unwrap_or("GENERIC".into()),
         fields: [(field.into(), location)].into(),
         settings,
         password_is_literal: false,
     })
 }
 
-fn of_server(Place { endpoint, registration, .. }: &Place) -> Result<LocationParts> {
+fn of_server(Place { endpoint, registration, dialects, .. }: &Place) -> Result<LocationParts> {
     let refuse = |what: String| {
         Error::usage(format!("a saved connection is a JDBC URL in parts, and cannot hold {what}"))
             .hint("give a jdbc: URL instead, or give the driver's own options with ⟨option:option⟩")
@@ -76,7 +78,7 @@ fn of_server(Place { endpoint, registration, .. }: &Place) -> Result<LocationPar
         password: given.remove("password"),
         ..ConnectionSettings::default()
     };
-    let dialect = endpoint.location.split(':').next().unwrap_or_default().into();
+    let dialect = dialect_of_scheme(&endpoint.location, dialects)?.id().into();
     let url = &endpoint.location;
     let password_is_literal = !secrets_in(url).into_iter().any(|secret| has_variable(&url[secret]));
     let mut parts = LocationParts { dialect, fields: BTreeMap::new(), settings, password_is_literal };

@@ -1,64 +1,29 @@
 //! Saves a connection in a file that Hop can read.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::io::ErrorKind;
 use std::net::Ipv6Addr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tracing::warn;
-use typehop_connector::{is_secret, redact, secrets_in_sql};
+use typehop_connector::{is_secret, secrets_in_sql};
 use typehop_findings::{Error, Result};
 use typehop_plugin::{Kind, Settings};
 use typehop_types::{Dialects, Lineage};
 
 use super::location::{LocationParts, take_apart};
+use super::request::NewConnection;
 use super::store::write;
+use super::{check, tunnel};
 use crate::hop::file::{
     DIALECT_ATTRIBUTE, DRIVER_CLASS_ATTRIBUTE, FORMAT, FORMAT_ATTRIBUTE, OPTION_PREFIX, check_name,
 };
 use crate::hop::hiding::{obscured, with_obscured, with_secrets_obscured};
 use crate::hop::variables::{has_variable, is_one_variable};
-use crate::hop::{HopProject, password, setting_name};
-use crate::settings::masked;
+use crate::hop::{password, setting_name};
 use crate::{ConnectionSettings, Locator};
-
-/// A connection to save. `Debug` masks its secrets, and its serialised form does not.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct NewConnection {
-    /// By which a source or a target is then `@name`.
-    pub name: String,
-    /// A URL or a path, in place of a host and a database.
-    pub location: Option<String>,
-    /// Hop's type of connection, which is a dialect's id.
-    pub database_type: Option<String>,
-    /// Under Hop's names: `hostname`, `port`, `databaseName` and the dialect's own.
-    pub fields: BTreeMap<String, String>,
-    /// `dialect` and `driver_class` make it a generic connection.
-    pub settings: ConnectionSettings,
-    /// The password was not typed as a field is, so only a variable that is the whole of it counts as one.
-    pub password_is_literal: bool,
-    /// Whether it may take the place of a connection of the same name.
-    pub force: bool,
-}
-
-impl fmt::Debug for NewConnection {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("NewConnection")
-            .field("name", &self.name)
-            .field("location", &self.location.as_deref().map(redact))
-            .field("database_type", &self.database_type)
-            .field("fields", &masked(&self.fields))
-            .field("settings", &self.settings)
-            .field("password_is_literal", &self.password_is_literal)
-            .field("force", &self.force)
-            .finish()
-    }
-}
 
 /// Gives the file that it wrote.
 pub fn add(locator: &Locator, connection: NewConnection) -> Result<PathBuf> {
@@ -68,7 +33,7 @@ pub fn add(locator: &Locator, connection: NewConnection) -> Result<PathBuf> {
 impl NewConnection {
     fn save(mut self, locator: &Locator) -> Result<PathBuf> {
         check_name(&self.name)?;
-        let project = HopProject::read(&locator.environment)?;
+        let project = locator.project()?;
         let dialects = &locator.dialects;
         let parts = self.location.take().map(|location| take_apart(locator, &location)).transpose()?;
         let implied = parts.map(|parts| self.adopt(parts, dialects)).transpose()?;
@@ -93,6 +58,7 @@ impl NewConnection {
         let body = self.body(&lineage, dialect.as_ref().unwrap_or(&lineage), project.password_seed())?;
         let document = json!({"name": self.name, "rdbms": {lineage.id(): body}});
         let path = project.folders[0].join(format!("{}.json", self.name));
+        check::check(locator, &self, &document, &path)?;
         write(&path, &document, self.force, None).map_err(|cause| match cause.kind() {
             ErrorKind::AlreadyExists if path.exists() => {
                 Error::failed(format!("{} exists", path.display())).hint("add ⟨option:force⟩ to replace it")
@@ -146,7 +112,7 @@ impl NewConnection {
         Ok(dialect)
     }
 
-    /// A dialect does not list its fields, so a misspelt one shows only in changing nothing.
+    /// A dialect need not list its fields, so a misspelt one shows only in changing nothing.
     /// `all` are the connection's fields, with these among them.
     pub(super) fn warn_of_idle_fields(&self, lineage: &Lineage, all: &BTreeMap<String, String>) {
         let address_without = |left_out: &str| {
@@ -197,6 +163,7 @@ impl NewConnection {
         for (name, value) in &self.fields {
             body.insert(name.clone(), stored_field(name, value, seed)?);
         }
+        tunnel::set(&mut body, &self.settings.ssh, seed)?;
         body.insert("attributes".into(), json!(attributes));
         Ok(body)
     }

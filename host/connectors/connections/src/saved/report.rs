@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use typehop_connector::{DriverStatus, LocationForm, Role, Security, redact, redact_user};
+use typehop_connector::{DriverStatus, Endpoint, LocationForm, Role, Security, redact, redact_user};
 use typehop_findings::{Error, Result};
 
 use crate::hop::file::{ConnectionFile, check_name};
-use crate::hop::{self, HopProject, ResolvedConnection};
+use crate::hop::{self, ResolvedConnection};
 use crate::settings::masked;
 use crate::{ConnectionSettings, Locator, Place};
 
@@ -44,6 +44,8 @@ pub struct ConnectionDetails {
     pub url: String,
     /// Whom it logs in as.
     pub user: Option<String>,
+    /// Those that its tunnel goes through, in order, each as `[USER@]HOST[:PORT]`.
+    pub ssh_servers: Vec<String>,
     /// `native` or `jdbc`.
     pub connector: &'static str,
     /// `None` for a native connector.
@@ -70,6 +72,8 @@ pub struct ConnectionTest {
     pub server: String,
     /// The JDBC driver and its version. `None` for a native connector.
     pub driver: Option<String>,
+    /// Those that its tunnel goes through, in order, each as `[USER@]HOST[:PORT]`.
+    pub ssh_servers: Vec<String>,
     /// In words, what the next three say. They are `None` for a file or a socket, and where a JDBC driver decides.
     pub link: String,
     /// Whether the link is encrypted.
@@ -81,12 +85,12 @@ pub struct ConnectionTest {
 }
 
 pub fn list(locator: &Locator) -> Result<Vec<ConnectionSummary>> {
-    let project = HopProject::read(&locator.environment)?;
+    let project = locator.project()?;
     let summary = |(name, path): (String, PathBuf)| {
         let file = check_name(&name).and_then(|()| ConnectionFile::read(&path));
         let database_type = file.as_ref().ok().map(|file| file.plugin_id.clone());
         let resolved = file.and_then(|file| {
-            hop::resolve(&file, &project, &locator.dialects, &locator.connectors, ConnectionSettings::default())
+            hop::resolve(&file, project, &locator.dialects, &locator.connectors, ConnectionSettings::default())
         });
         let (url, location, problem) = match resolved {
             Ok(resolved) => {
@@ -109,17 +113,22 @@ fn location_of(resolved: &ResolvedConnection) -> String {
     redact(&location)
 }
 
+fn ssh_servers(endpoint: &Endpoint) -> Vec<String> {
+    endpoint.tunnel.iter().flat_map(|tunnel| tunnel.route().servers()).map(ToString::to_string).collect()
+}
+
 /// Nothing is contacted.
 pub fn show(locator: &Locator, name: &str) -> Result<ConnectionDetails> {
     let name = name.strip_prefix('@').unwrap_or(name);
     let resolved = locator.resolve(name, ConnectionSettings::default())?;
-    let Place { endpoint, registration, .. } = locator.place_of_saved(name, Role::Source, &resolved)?;
+    let Place { endpoint, registration, .. } = locator.place_of_saved(name, Role::Source, &resolved, "")?;
     let driver = registration.driver_status(&endpoint, &locator.dialects)?;
     Ok(ConnectionDetails {
         name: name.into(),
         database_type: resolved.plugin_id,
         url: redact(&resolved.url),
         user: endpoint.user.as_deref().map(redact_user),
+        ssh_servers: ssh_servers(&endpoint),
         connector: if driver.is_some() { "jdbc" } else { "native" },
         driver,
         options: masked(&endpoint.properties),
@@ -131,7 +140,7 @@ pub fn show(locator: &Locator, name: &str) -> Result<ConnectionDetails> {
 
 /// Connects, and creates nothing. If the caller can be asked, it first offers to install a missing driver.
 pub fn test(locator: &Locator, name_or_url: &str, settings: ConnectionSettings) -> Result<ConnectionTest> {
-    let is_saved = HopProject::read(&locator.environment)?.files().contains_key(name_or_url);
+    let is_saved = locator.project()?.files().contains_key(name_or_url);
     let is_name = is_saved || !name_or_url.contains(['@', ':', '/', '\\', '.', '=']);
     let argument = if is_name { format!("@{name_or_url}") } else { name_or_url.into() };
     let place = locator.locate_with_prefix(&argument, Role::Source, settings, "")?;
@@ -144,6 +153,7 @@ pub fn test(locator: &Locator, name_or_url: &str, settings: ConnectionSettings) 
     };
     let encrypted = security.is_encrypted();
     Ok(ConnectionTest {
+        ssh_servers: ssh_servers(&place.endpoint),
         connection: place.endpoint.label,
         dialect: connector.mapper().id().into(),
         server: versions.server,

@@ -10,7 +10,6 @@ use tempfile::NamedTempFile;
 use typehop_findings::{Error, Result};
 
 use crate::Locator;
-use crate::hop::HopProject;
 use crate::hop::file::{check_name, read_json};
 
 /// A connection whose file is gone.
@@ -44,7 +43,7 @@ pub struct ConnectionRenamed {
 /// The file is not read, so a damaged one can go too.
 pub fn remove(locator: &Locator, name: &str) -> Result<ConnectionRemoved> {
     let name = bare(name);
-    let project = HopProject::read(&locator.environment)?;
+    let project = locator.project()?;
     let path = project.path_of(name)?;
     fs::remove_file(&path).map_err(|cause| cannot("remove", &path, &cause))?;
     Ok(ConnectionRemoved { name: name.into(), path, uncovered: project.files().remove(name) })
@@ -53,7 +52,7 @@ pub fn remove(locator: &Locator, name: &str) -> Result<ConnectionRemoved> {
 pub fn rename(locator: &Locator, old_name: &str, name: &str) -> Result<ConnectionRenamed> {
     let (old_name, name) = (bare(old_name), bare(name));
     check_name(name)?;
-    let project = HopProject::read(&locator.environment)?;
+    let project = locator.project()?;
     let old_path = project.find(old_name)?.path;
     // In another folder, one of the two would hide the other.
     if let Some(taken) = project.files().get(name) {

@@ -4,7 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.PrintStream;
 import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Paths;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -160,8 +159,7 @@ public final class Bridge {
       urls[index] = jar.toURI().toURL();
       key.append(jar).append('\0').append(jar.lastModified()).append('\0');
     }
-    ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
-    return LOADERS.computeIfAbsent(key.toString(), unused -> new URLClassLoader(urls, platform));
+    return LOADERS.computeIfAbsent(key.toString(), unused -> new Tunnel.DriverLoader(urls));
   }
 
   /** The limit is one for all connections, so it only grows, and none cuts another short. 0 is no limit. */
