@@ -56,3 +56,14 @@ fn an_installed_jar_that_was_replaced_by_hand_survives_a_removal() {
     operator.driver("remove acme").succeeds().says(&["util-1.jar was changed"]);
     assert_eq!(operator.jars(), ["util-1.jar"]);
 }
+
+#[test]
+fn a_jar_added_by_hand_is_listed_once_and_under_no_id_to_remove() {
+    let operator = Operator::new();
+    operator.write("home/lib/jdbc/postgresql-42.7.4.jar", jar(&[]));
+    let listed = operator.driver("list --installed").succeeds().stdout;
+    let rows: Vec<_> = listed.lines().skip(1).collect();
+    assert!(rows.len() == 1 && rows[0].starts_with("- ") && rows[0].contains("postgresql-42.7.4.jar"), "{listed}");
+    operator.driver("remove postgresql").exits(1).says(&["was added by hand", "postgresql-42.7.4.jar"]);
+    assert_eq!(operator.jars(), ["postgresql-42.7.4.jar"]);
+}

@@ -53,6 +53,8 @@ pub struct Jar {
     pub artifact: Coordinate,
     pub sha256: String,
     pub origin: String,
+    /// The id of the repository of Maven's settings that `origin` was, or mirrored. It outlasts a change of address.
+    pub declared_as: Option<String>,
     /// The same file was there before we came, so it is not ours to delete.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_hand: bool,

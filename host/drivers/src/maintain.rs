@@ -124,6 +124,11 @@ impl Drivers<'_> {
         self.select(names)?.into_iter().map(remove).collect()
     }
 
+    fn jar_added_by_hand(&self, id: &str) -> Option<PathBuf> {
+        let entry = self.entry(id).ok()?;
+        Some(Inventory::read(&self.folders).ok()?.loose.into_iter().find(|jar| jar.is_driver_of(entry))?.path)
+    }
+
     /// The installed drivers that `names` mean, by folder; all of them if there is no name.
     pub(crate) fn select(&self, names: &[String]) -> Result<Vec<(&PathBuf, Vec<Locked>)>> {
         let locks = self.folders.iter().map(|folder| Ok((folder, Lock::of(folder)?.drivers)));
@@ -139,6 +144,10 @@ impl Drivers<'_> {
             }
             let id = if name.contains(':') { name } else { &self.entry(name)?.id };
             installed().find(|driver| driver.id == *id).map(|driver| driver.id.clone()).ok_or_else(|| {
+                if let Some(jar) = self.jar_added_by_hand(id) {
+                    return Error::failed(format!("`{name}` was added by hand, so no lock file records it"))
+                        .hint(format!("its jar, {}, is yours to keep or delete", jar.display()));
+                }
                 let ids: Vec<&str> = installed().map(|driver| driver.id.as_str()).collect();
                 let error = Error::failed(format!("`{name}` was not installed by typehop in {}", self.folder_list()));
                 let error =

@@ -69,7 +69,7 @@ impl Drivers<'_> {
         if !needed.is_empty() {
             let maven = self.maven(&options.repositories, caller)?;
             let gate = LicenseGate { accepted_by: options.accepted_by, caller };
-            let mut servers = Servers::read(&self.environment);
+            let mut servers = Servers::read(&self.environment)?;
             let origins = needed.iter().map(|wanted| servers.origins_of(&wanted.jars[..1], &maven));
             let origins: Vec<Maven> = origins.collect::<Result<_>>()?;
             let candidates = needed.iter().zip(&origins).map(|(wanted, maven)| Candidate {
@@ -130,7 +130,8 @@ fn download(pinned: &Locked, accepted: Option<Acceptance>, maven: &Maven, server
                 "nothing was installed; if the new file is to be trusted, run `typehop driver install` with ⟨option:force⟩",
             ));
         }
-        jars.push(Jar { origin: download.origin, ..jar.clone() });
+        let declared_as = if download.origin == jar.origin { jar.declared_as.clone() } else { download.declared_as };
+        jars.push(Jar { origin: download.origin, declared_as, ..jar.clone() });
         files.push(download.path);
     }
     Ok(Incoming { driver: Locked { accepted, jars, ..pinned.clone() }, files })

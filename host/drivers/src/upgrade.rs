@@ -41,7 +41,7 @@ impl Drivers<'_> {
         options: &RepositoryOptions,
         caller: &Caller,
     ) -> Result<Vec<DriverOutdated>> {
-        let (maven, servers) = (self.maven(options, caller)?, Servers::read(&self.environment));
+        let (maven, servers) = (self.maven(options, caller)?, Servers::read(&self.environment)?);
         let mut outdated = Vec::new();
         for (folder, drivers) in self.select(names)? {
             for driver in drivers {
@@ -58,7 +58,7 @@ impl Drivers<'_> {
 
     /// Brings the named drivers, or all, to their newest release. No folder changes before every jar is downloaded.
     pub fn upgrade(&self, names: &[String], options: &InstallOptions, caller: &Caller) -> Result<Vec<DriverInstalled>> {
-        let (maven, servers) = (self.maven(&options.repositories, caller)?, Servers::read(&self.environment));
+        let (maven, servers) = (self.maven(&options.repositories, caller)?, Servers::read(&self.environment)?);
         let mut folders = Vec::new();
         for (folder, drivers) in self.select(names)? {
             let mut newer = Vec::new();

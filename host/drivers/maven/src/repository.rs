@@ -30,6 +30,8 @@ impl Login {
 pub struct Repository {
     /// Its name in `settings.xml`; empty if it has none.
     pub id: String,
+    /// The id of the repository of `settings.xml` that it is, or mirrors. Central itself has none.
+    pub declared_as: Option<String>,
     /// Has no login, and ends in a slash.
     pub url: Url,
     pub login: Option<Login>,
@@ -80,7 +82,7 @@ impl Repository {
         _ = url.set_username("");
         _ = url.set_password(None);
         url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-        Ok(Self { id: id.into(), url, login, headers: Vec::new(), down: OnceLock::new() })
+        Ok(Self { id: id.into(), declared_as: None, url, login, headers: Vec::new(), down: OnceLock::new() })
     }
 
     pub fn is_folder(&self) -> bool {

@@ -70,6 +70,10 @@ impl MavenSettings {
         let place = |kind: &str, node| format!("{kind} `{}` of settings.xml", xml::text(node, "id"));
         let repository =
             |kind: &str, node| values.repository(&latest_first, node).map_err(|error| error.within(place(kind, node)));
+        let declared = |node| {
+            let id = xml::text(node, "id");
+            (id.clone(), repository("repository", node).map(|it| Repository { declared_as: Some(id), ..it }))
+        };
         let mirror = |node| Mirror {
             of: values.text(node, "mirrorOf").unwrap_or_else(|_| xml::text(node, "mirrorOf")),
             blocked: xml::is_true(node, "blocked"),
@@ -91,7 +95,7 @@ impl MavenSettings {
         Self {
             offline: xml::is_true(root, "offline"),
             proxies: proxies.map(proxy).collect(),
-            repositories: repositories.map(|node| (xml::text(node, "id"), repository("repository", node))).collect(),
+            repositories: repositories.map(declared).collect(),
             mirrors: xml::all(root, "mirrors/mirror").into_iter().map(mirror).collect(),
             servers: xml::all(root, "servers/server").into_iter().map(server).collect(),
         }
@@ -143,6 +147,26 @@ impl MavenSettings {
         Ok(self.mirror(&repository.id, Some(&repository))?.unwrap_or(repository))
     }
 
+    /// What these settings have under the id of a repository whose address they no longer know.
+    pub fn moved(&self, recorded: &Repository, declared_as: Option<&str>) -> Result<Option<Repository>> {
+        let mirrors = || self.mirrors.iter().filter(|mirror| !mirror.blocked).flat_map(|mirror| &mirror.repository);
+        let own = || self.repositories.iter().flat_map(|(_, repository)| repository);
+        if mirrors().chain(own()).any(|known| known.url == recorded.url) {
+            return Ok(None);
+        }
+        let named = Some(recorded.id.as_str()).filter(|id| !id.is_empty());
+        if let Some(mirror) = mirrors().find(|mirror| Some(mirror.id.as_str()) == named) {
+            return Ok(Some(mirror.clone()));
+        }
+        let Some(id) = named.or(declared_as) else { return Ok(None) };
+        match own().find(|repository| repository.id == id) {
+            Some(repository) => self.stand_in(repository.clone()).map(Some),
+            // Never Central itself, which is not to learn the names of what a private mirror had.
+            None if id == CENTRAL => self.mirror(CENTRAL, Some(&Repository::central()?)),
+            None => Ok(None),
+        }
+    }
+
     /// The mirror that stands in for a repository: one that names it, else the first that covers it.
     fn mirror(&self, id: &str, repository: Option<&Repository>) -> Result<Option<Repository>> {
         let url = repository.map(|repository| &repository.url);
@@ -156,7 +180,7 @@ impl MavenSettings {
             let blocked = url.map_or(id, Url::as_str);
             stand_in.down.get_or_init(|| RepositoryFault::Other(format!("settings.xml blocks {blocked}")));
         }
-        Ok(Some(stand_in))
+        Ok(Some(Repository { declared_as: (!id.is_empty()).then(|| id.into()), ..stand_in }))
     }
 
     /// Adds the login of the server with the repository's id, or with the id that its URL has here.

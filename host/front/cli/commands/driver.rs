@@ -1,6 +1,7 @@
 //! `typehop driver`: list, install, outdated, upgrade, remove, verify, sync and export.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use tracing::info;
@@ -117,7 +118,7 @@ pub fn run(front: &Front, Arguments { target, command }: Arguments) -> Result<()
                 // A driver that several databases share is shown once, under the id that removes it.
                 drivers.retain(|driver| driver.by_hand || driver.installed_as.as_ref() == Some(&driver.id));
             }
-            front.print(&drivers, |drivers| print_list(drivers))
+            front.print(&drivers, |drivers| print_list(drivers, installed))
         }
         Command::Install { drivers, driver_version, dry_run, force, download } => {
             let request = DriverInstallRequest { drivers, driver_version, force, target, download: download.into() };
@@ -157,13 +158,18 @@ pub fn run(front: &Front, Arguments { target, command }: Arguments) -> Result<()
     }
 }
 
-fn print_list(rows: &[DriverSummary]) -> Result<()> {
+fn print_list(rows: &[DriverSummary], only_installed: bool) -> Result<()> {
     if rows.is_empty() {
         info!("no driver is installed; `typehop driver install ID` adds one");
         return Ok(());
     }
     let cells = |row: DriverSummary| {
         let version = row.installed_version.unwrap_or_else(|| if row.installed { "yes" } else { "-" }.into());
+        // `remove` takes no id for such a jar.
+        if only_installed && row.by_hand {
+            let jar = row.path.as_deref().and_then(Path::file_name).unwrap_or_default().display().to_string();
+            return ["-".into(), "-".into(), "-".into(), format!("{version} (by hand)"), jar];
+        }
         [
             row.id,
             row.database.unwrap_or_else(|| "-".into()),
@@ -174,7 +180,9 @@ fn print_list(rows: &[DriverSummary]) -> Result<()> {
                 .map_or("no download; add it by hand".into(), |it| format!("{}:{}", it.artifact(), it.version())),
         ]
     };
-    output::table(["ID", "DATABASE", "LIC", "INSTALLED", "ARTIFACT"], rows.iter().cloned().map(cells))
+    let mut shown = BTreeSet::new();
+    let rows = rows.iter().cloned().map(cells).filter(|row| shown.insert(row.clone()));
+    output::table(["ID", "DATABASE", "LIC", "INSTALLED", "ARTIFACT"], rows)
 }
 
 fn print_preview(preview: &DriverPreview) -> Result<()> {
