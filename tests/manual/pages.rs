@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use typehop_environment::variables;
 use typehop_test_support::repository;
+use typehop_types::server::VOCABULARIES;
 
 pub fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -28,5 +29,23 @@ fn each_variable_has_a_row_in_the_table() {
     let first_cells: String = page.lines().filter_map(|row| row.strip_prefix('|')?.split('|').next()).collect();
     for name in variables::ALL {
         assert!(first_cells.contains(&format!("`{name}`")), "docs/variables.md lacks {name}");
+    }
+}
+
+#[test]
+fn each_catalog_query_and_trait_has_its_row() {
+    let page = fs::read_to_string(repository().join("docs/catalog-queries.md")).unwrap();
+    for vocabulary in VOCABULARIES {
+        let heading = vocabulary.protocol.map_or("No protocol".into(), |protocol| format!("`{protocol}`"));
+        let section = page.split("\n## ").find(|section| section.starts_with(&heading)).unwrap();
+        for query in vocabulary.queries {
+            let takes = Vec::from_iter(query.placeholders.iter().map(|name| format!("`{{{name}}}`"))).join(", ");
+            let columns = Vec::from_iter(query.columns()).join(", ");
+            let row = format!("| `{}` | {takes} | {columns} |", query.name);
+            assert!(section.contains(&row), "{heading} lacks {row}");
+        }
+        for known in vocabulary.traits {
+            assert!(section.contains(&format!("| `{}` |", known.0)), "{heading} lacks {}", known.0);
+        }
     }
 }

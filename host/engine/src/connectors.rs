@@ -2,6 +2,7 @@
 
 use typehop_connections::registration_for;
 use typehop_connector::Connectors;
+use typehop_types::Dialects;
 
 pub fn all() -> Connectors {
     Connectors::new(&[
@@ -13,6 +14,6 @@ pub fn all() -> Connectors {
     ])
 }
 
-pub fn takes_file_options(location: &str) -> bool {
-    registration_for(&all(), location).is_some_and(|found| found.takes_file_options())
+pub fn takes_file_options(dialects: &Dialects, location: &str) -> bool {
+    registration_for(&all(), dialects, location).is_some_and(|found| found.takes_file_options())
 }

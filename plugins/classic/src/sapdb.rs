@@ -15,6 +15,7 @@ const RESERVED: &str = "ADDDATE ADDTIME ALPHA ASCII BYTE CHR CONCAT DATEDIFF DAY
 
 pub fn dialect() -> Dialect {
     Dialect::new("SAPDB", "MaxDB (SAP DB)")
+        .group("bigint_as_decimal")
         .manual("https://maxdb.sap.com/doc/7_8/default.htm")
         .natives(natives())
         .rules(rules())

@@ -22,6 +22,8 @@ fn plugin() -> Plugin {
         .natives(natives())
         .rules(foreign::rules())
         .syntax(syntax())
+        // Its catalog is that of PostgreSQL 9.2, and a table is spread by the key that it is made with.
+        .server(Server::new().protocol("").key_after_rows(false))
         .url(
             Url::new()
                 .prefixes(["jdbc:gaussdb:"])

@@ -9,6 +9,7 @@ const LONGEST_VARCHAR: u64 = 65_535;
 
 pub fn dialect() -> Dialect {
     Dialect::new("UNIVERSE", "IBM UniVerse database")
+        .group("bigint_as_decimal")
         .evidence(Evidence::Unconfirmed)
         .manual("https://docs.rocketsoftware.com/bundle?labelkey=prod_universe")
         .natives(natives())

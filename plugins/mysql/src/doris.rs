@@ -18,6 +18,10 @@ pub fn dialect() -> Dialect {
         .syntax(syntax())
         // It has neither MySQL's cursors nor its modes.
         .session(Session::new().property("useCursorFetch", "false").setup(""))
+        // It has MySQL's wire, but not its transactions, locks or whole catalog.
+        .server(
+            Server::new().protocol("").version_pattern(r"(?i)^doris version \D*([\d.]+)").foreign_key_switch("", ""),
+        )
         .url(Url::new().default_port(9030))
 }
 

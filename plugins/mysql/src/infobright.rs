@@ -12,6 +12,8 @@ pub fn dialect() -> Dialect {
         // It has no cast to FLOAT.
         .rules(Rules::new().bind([]).kind([Kind::Float]).with(Binding::new().read_sql("{} * 1e0")))
         .syntax(syntax())
+        // The native connector needs a later MySQL.
+        .server(Server::new().protocol("").foreign_key_switch("", ""))
         .url(Url::new().default_port(5029).default_option("characterEncoding", "UTF-8"))
 }
 

@@ -1,5 +1,6 @@
 //! MySQL, MariaDB, and the databases that speak their protocol.
 
+mod catalog;
 mod doris;
 mod infobright;
 mod jdbc;
@@ -9,7 +10,7 @@ mod singlestore;
 
 use typehop_plugin::{Plugin, export_plugin};
 
-fn plugin() -> Plugin {
+pub fn plugin() -> Plugin {
     Plugin::new()
         .dialect(mysql::dialect())
         .dialect(mariadb::dialect())

@@ -9,6 +9,21 @@ const RESERVED: &str = "CURRENT_ROLE DELETE_DOMAIN_ID DO_DOMAIN_IDS GENERAL IGNO
     MASTER_HEARTBEAT_PERIOD OFFSET PAGE_CHECKSUM PARSE_VCOL_EXPR REF_SYSTEM_ID RETURNING SLOW STATS_AUTO_RECALC \
     STATS_PERSISTENT STATS_SAMPLE_PAGES VECTOR";
 
+const CHECKS: &str = "
+    SELECT constraint_name, check_clause FROM information_schema.check_constraints
+    WHERE constraint_schema = {schema_text} AND table_name = {name_text}";
+
+/// The subquery runs only for the columns that hold shapes.
+const COLUMNS: &str = "
+    SELECT column_name,
+      concat(column_type, if(data_type NOT REGEXP 'geom|point|linestring|polygon', '', ifnull((
+        SELECT concat(' REF_SYSTEM_ID=', srid) FROM information_schema.geometry_columns
+        WHERE f_table_schema = {schema_text} AND f_table_name = {name_text}
+          AND BINARY g_geometry_column = column_name AND srid > 0), ''))),
+      is_nullable, column_default, extra, character_set_name, collation_name
+    FROM information_schema.columns WHERE table_schema = {schema_text} AND table_name = {name_text}
+    ORDER BY ordinal_position";
+
 pub fn dialect() -> Dialect {
     let address = |family| Domain::inet().holding(Specials::of(&[family]));
     Dialect::new("MARIADB", "MariaDB")
@@ -28,10 +43,27 @@ pub fn dialect() -> Dialect {
             Native::new("INET6", address(Ipv6)).since("10.5").on_request(),
         ])
         .syntax(Syntax::new().reserved(RESERVED).exact_text("{type} COLLATE utf8mb4_nopad_bin"))
+        .server(server())
         .url(
             Url::new()
                 .prefixes(["jdbc:mariadb:"])
                 .pattern("jdbc:mariadb://{host}[:{port}]/{database}")
-                .driver_class("org.mariadb.jdbc.Driver"),
+                .driver_class("org.mariadb.jdbc.Driver")
+                .socket_factory_property("socketFactory"),
         )
+}
+
+fn server() -> Server {
+    Server::new()
+        .schemes(["mariadb"])
+        .version_pattern(r"^\d\S*MariaDB")
+        .query("columns", COLUMNS)
+        .query("checks", CHECKS)
+        .with_trait("shows_defaults_as_sql", true)
+        .with_trait("compound_statements", true)
+        .with_trait("parses_json", false)
+        .with_trait("checks_json_text", true)
+        .with_trait("key_columns_are_fixed", true)
+        .with_trait("shows_triggers_to_writers", true)
+        .with_trait("check_names_per_table", true)
 }

@@ -5,7 +5,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::jdbc;
+use crate::{catalog, jdbc};
 
 /// 65,535 bytes at four a character.
 const LONGEST_VARCHAR: u64 = 16_383;
@@ -33,10 +33,10 @@ pub fn dialect() -> Dialect {
         .evidence(Evidence::Engine)
         .natives(numbers().into_iter().flat_map(signed_and_unsigned))
         .natives(others())
-        // Each is stored as a reference system's number and the well-known binary.
-        .natives(SPATIAL.split(' ').map(|name| lob(name, Domain::binary(), LONGEST_LOB).on_request()))
+        .natives(SPATIAL.split(' ').map(spatial))
         .rules(rules().rule("values that the JDBC drivers change", jdbc::Bindings))
         .session(jdbc::session())
+        .server(server())
         .syntax(syntax())
         .url(
             Url::new()
@@ -48,6 +48,17 @@ pub fn dialect() -> Dialect {
                 .default_option("defaultFetchSize", "500")
                 .default_option("useCursorFetch", "true"),
         )
+}
+
+fn server() -> Server {
+    Server::new()
+        .protocol("mysql")
+        .schemes(["mysql"])
+        // Some relatives name themselves only in the comment.
+        .query("version", "SELECT version() AS version, @@version_comment AS remark")
+        .queries(catalog::QUERIES)
+        .with_trait("parses_json", true)
+        .foreign_key_switch("SET foreign_key_checks = 0", "SET foreign_key_checks = 1")
 }
 
 fn numbers() -> Vec<Native> {
@@ -86,6 +97,11 @@ fn lob(name: &str, domain: Domain, bytes: u64) -> Native {
     let unit = if domain.kind == Kind::Text { Unit::Bytes } else { domain.unit };
     let jdbc = if domain.kind == Kind::Text { Jdbc::LONGVARCHAR } else { Jdbc::LONGVARBINARY };
     Native::new(name, domain.length(bytes).unit(unit)).jdbc(jdbc).size(Size::Ignored).no_key()
+}
+
+/// Without the plugin `geometry`, a shape is the bytes that are stored: a reference system's number, and well-known binary.
+fn spatial(name: &str) -> Native {
+    lob(name, Domain::binary(), LONGEST_LOB).matching(format!(r"{name} (SRID|REF_SYSTEM_ID) \d+")).on_request()
 }
 
 /// Given a length, it is the smallest of its family that is sure to hold that many.

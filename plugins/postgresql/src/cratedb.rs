@@ -18,6 +18,8 @@ pub fn dialect() -> Dialect {
         .syntax(syntax())
         // It lacks some of the settings that PostgreSQL's session sets.
         .session(Session::new().setup(""))
+        // It has neither PostgreSQL's whole catalog nor its COPY.
+        .server(Server::new().protocol("").version_pattern(r"^CrateDB ([\d.]+)").key_after_rows(false))
         .url(
             Url::new()
                 .prefixes(["jdbc:crate:"])

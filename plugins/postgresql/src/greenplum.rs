@@ -13,6 +13,8 @@ pub fn dialect() -> Dialect {
         .extends("POSTGRESQL")
         .manual("https://techdocs.broadcom.com/us/en/vmware-tanzu/data-solutions/tanzu-greenplum/7/greenplum-database/ref_guide-data_types.html")
         .without(LATER_TYPES.split(' '))
+        // Its types go by PostgreSQL's version, which the text gives first. A table is spread by the key that it is made with.
+        .server(Server::new().version_pattern(r"\(Greenplum Database ").key_after_rows(false))
         .natives([Native::new("NUMERIC", Domain::unlimited_decimal().with([Nan])).aliases(["DECIMAL", "DEC"]).digits(1000, 1000)])
         .syntax(
             Syntax::new()

@@ -10,8 +10,6 @@ const LONGEST_CHAR: u64 = 4096;
 const LARGEST_VALUE: u64 = 16_777_216;
 const FIRST_DAY: Moment = Moment::day(-4712, 1, 1);
 const LAST_SECOND: Moment = Moment::day(294_276, 12, 31).at(23, 59, 59);
-/// These write a 64-bit integer as DECIMAL(19,0).
-const WITHOUT_BIGINT: &[&str] = &["EXASOL4", "MSACCESS", "SAPDB", "UNIVERSE"];
 
 const RESERVED: &str = "AES128 AES256 ALLOWOVERWRITE AZ64 BACKUP BETWEEN BLANKSASNULL BYTEDICT BZIP2 CREDENTIALS \
     CURRENT_USER_ID DEFLATE DEFRAG DELTA DELTA32K DISABLE EMPTYASNULL ENABLE ENCODE ENCRYPT ENCRYPTION EXPLICIT \
@@ -31,6 +29,8 @@ fn plugin() -> Plugin {
         .syntax(syntax())
         // It lacks some of the settings that PostgreSQL's session sets.
         .session(Session::new().setup(""))
+        // Its catalog is that of PostgreSQL 8, and its COPY reads only files.
+        .server(Server::new().protocol("").version_pattern(r", Redshift \d").key_after_rows(false))
         .url(
             Url::new()
                 .prefixes(["jdbc:redshift:"])
@@ -102,7 +102,7 @@ fn rules() -> Rules {
     let has_19_digits = |value: &ValueMeta| value.total_digits() == 19;
     Rules::new()
         .write([Type::JSON]).as_type("SUPER")
-        .write(Type::NUMBERS).from(WITHOUT_BIGINT, &["DECIMAL", "NUMERIC"]).length(19..=19).precision(..=0).named("their 64 bits, or it would grow on the way back").as_type("BIGINT")
+        .write(Type::NUMBERS).from_group("bigint_as_decimal").from(&[], &["DECIMAL", "NUMERIC"]).length(19..=19).precision(..=0).named("their 64 bits, or it would grow on the way back").as_type("BIGINT")
         .write(Type::NUMBERS).kind([Kind::Decimal]).length(0..).when(has_19_digits).named("19 digits are stored in 64 bits, and overflow").as_type("NUMERIC(20,{precision})")
         .bind([]).native(["SUPER"]).with(super_as_json())
 }

@@ -3,6 +3,8 @@
 //! A declared type only says which conversions SQLite tries, so any column may hold any value. The domains here are
 //! what the declaration means, with `Anything` to say that it is not enforced.
 
+mod catalog;
+
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
@@ -29,12 +31,22 @@ fn plugin() -> Plugin {
         .natives(natives())
         .rules(rules())
         .syntax(syntax())
+        .server(server())
         .session(Session::new().embedded(Embedded::new(["jdbc:sqlite:"], "", "jdbc:sqlite::memory:")))
         .url(Url::new().prefixes(["jdbc:sqlite:"]).pattern("jdbc:sqlite:{database}").driver_class("org.sqlite.JDBC"));
     Plugin::new().dialect(sqlite)
 }
 
 export_plugin!(plugin);
+
+fn server() -> Server {
+    Server::new()
+        .protocol("sqlite")
+        .schemes(["sqlite"])
+        .queries(catalog::QUERIES)
+        .query("foreign_keys_enforced", "PRAGMA foreign_keys")
+        .foreign_key_switch("PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON")
+}
 
 fn natives() -> Vec<Native> {
     let loose = |name: &str, domain: Domain| Native::new(name, domain.with([Anything])).size(Size::Ignored);

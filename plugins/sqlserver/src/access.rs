@@ -14,6 +14,7 @@ const RESERVED: &str = "ALPHANUMERIC AUTOINCREMENT BYTE COUNTER CURRENCY DATETIM
 
 pub fn dialect() -> Dialect {
     Dialect::new("MSACCESS", "Microsoft Access database")
+        .group("bigint_as_decimal")
         .manual("https://learn.microsoft.com/en-us/office/client-developer/access/desktop-database-reference/sql-data-types")
         .natives(natives())
         .rules(rules())

@@ -7,6 +7,7 @@ const LONGEST_VARCHAR: u64 = 2_000_000;
 
 pub fn dialect() -> Dialect {
     Dialect::new("EXASOL4", "Exasol")
+        .group("bigint_as_decimal")
         .manual("https://docs.exasol.com/db/latest/sql_references/data_types/datatypedetails.htm")
         .natives(natives())
         .rules(rules())
@@ -61,7 +62,7 @@ fn natives() -> Vec<Native> {
         Native::new("INTERVAL YEAR(9) TO MONTH", Domain::year_month()).leading_digits(2),
         Native::new("INTERVAL DAY(9) TO SECOND(#)", Domain::day_time(3)).fraction(3).leading_digits(2),
         Native::new("HASHTYPE", Domain::custom("hashtype")).size(Size::Ignored).since("7"),
-        Native::new("GEOMETRY", Domain::custom("geometry")).size(Size::Ignored).no_key(),
+        Native::new("GEOMETRY", Domain::custom("wkt_geometry")).size(Size::Ignored).no_key(),
     ]
 }
 

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{MASK, is_secret};
 
-/// How the schemes of the native connectors start.
+/// How the names of the JDBC drivers start whose URLs look like a native connector's.
 const NATIVE: [&str; 3] = ["postgres", "mysql", "maria"];
 /// How the names of their options start.
 const NATIVE_OPTIONS: [&str; 20] = [
@@ -195,7 +195,8 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     if starts_with_any(rest, &["http://", "https://"]) {
         return None;
     }
-    let is_native = starts_with_any(text, &NATIVE);
+    // Any plugin may bring a scheme for a native connector.
+    let is_native = !is_jdbc(text);
     if let Some(password) = after_escaped_colon(text, start) {
         return Some(password);
     }

@@ -5,6 +5,8 @@
 use typehop_findings::{Finding, Result};
 use typehop_plugin::Domain;
 use typehop_schema::{Column, Table, TableName};
+use typehop_types::Mapper;
+use typehop_types::server::Query;
 use typehop_values::Cell;
 
 use crate::field::{Field, Inlet};
@@ -16,19 +18,12 @@ use crate::upkeep::{ByDialect, Upkeep};
 
 /// Each default leaves the matter to the driver.
 pub trait ServerFamily: Sync {
-    /// Their ids. A dialect that only extends one is no member, since its catalog may differ.
-    fn dialects(&self) -> &'static [&'static str];
-
     /// Statements that turn the server's time-outs and other limits off. One that fails is for another server.
     fn no_limits(&self) -> &'static [&'static str] {
         &[]
     }
 
     fn standing_transaction(&self) -> Option<StandingTransaction> {
-        None
-    }
-
-    fn foreign_key_switch(&self, _enforced: bool) -> Option<&'static str> {
         None
     }
 
@@ -45,7 +40,7 @@ pub trait ServerFamily: Sync {
     }
 
     /// A query for the names of the server's types.
-    fn type_list(&self) -> Option<&'static str> {
+    fn type_list(&self) -> Option<Query> {
         None
     }
 
@@ -96,19 +91,15 @@ pub trait ServerFamily: Sync {
     }
 
     /// For a field of which some values would not arrive whole as a bare parameter.
-    fn wrapper(&self, _field: &Field) -> Option<Wrapper> {
+    fn wrapper(&self, _mapper: &Mapper, _field: &Field) -> Option<Wrapper> {
         None
     }
 }
 
-/// The family of a database that no native connector knows.
+/// The family of a dialect that has no protocol.
 pub struct NoFamily;
 
-impl ServerFamily for NoFamily {
-    fn dialects(&self) -> &'static [&'static str] {
-        &[]
-    }
-}
+impl ServerFamily for NoFamily {}
 
 /// As the methods of [`crate::Catalog`].
 pub trait FamilyCatalog {

@@ -65,9 +65,4 @@ pub trait Sink: Catalog {
     fn writes_at_once(&self) -> bool {
         false
     }
-
-    /// Whether a new table fills faster if its primary key is added after its rows, in the same transaction.
-    fn prefers_key_last(&self) -> bool {
-        false
-    }
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use typehop_findings::Result;
-use typehop_schema::Table;
+use typehop_schema::{Table, string_literal};
+use typehop_types::server::Query;
 
+use crate::declared_queries::filled;
 use crate::endpoint::{Endpoint, Role};
 use crate::safeguards::{NoSafeguards, Safeguards};
 use crate::sink::Sink;
@@ -26,6 +28,16 @@ pub trait SqlSession: Source + Sink {
         self.query(&with_literals(self.mapper().syntax(), sql, parameters))
     }
 
+    /// As `query`, for SQL that has the placeholders of one of the dialect's queries. A connector may prepare it once.
+    fn query_catalog(&mut self, query: Query, sql: &str, values: &[&str]) -> Result<Vec<Vec<Option<String>>>> {
+        self.query(&filled(query, sql, values, |_, text| string_literal(self.mapper().syntax(), text)))
+    }
+
+    /// The schema of a table that is named without one, if the connector knows it without asking.
+    fn own_schema(&self) -> Option<String> {
+        None
+    }
+
     /// The table that a query's columns make.
     fn describe_query(&mut self, sql: &str) -> Result<Table>;
 
@@ -39,9 +51,14 @@ pub trait SqlSession: Source + Sink {
 
     /// Turns this session's foreign keys, with their cascades, off or on again, outside a transaction.
     /// `false` if the database cannot. Whoever turns them off checks them before committing.
-    fn enforce_foreign_keys(&mut self, _enforced: bool) -> Result<bool> {
-        Ok(false)
+    fn enforce_foreign_keys(&mut self, enforced: bool) -> Result<bool> {
+        let switch = self.mapper().server().foreign_key_switch(enforced && self.began_with_foreign_keys());
+        let Some(switch) = switch.map(str::to_owned) else { return Ok(false) };
+        self.execute(&switch).map(|()| true)
     }
+
+    /// As [`crate::enforces_foreign_keys`] found when it was opened.
+    fn began_with_foreign_keys(&self) -> bool;
 
     fn safeguards(&self) -> &'static dyn Safeguards {
         &NoSafeguards

@@ -2,7 +2,7 @@
 
 use typehop_connector::{
     Canceller, Catalog, Connector, Connectors, Endpoint, Field, Inlet, Publishing, Reopen, Repertoires, Safeguards,
-    Scan, Sink, Source, SqlSession, TableOrQuery, Upkeep, Versions, query_table, reopening,
+    Scan, Sink, Source, SqlSession, TableOrQuery, Upkeep, Versions, enforces_foreign_keys, query_table, reopening,
 };
 use typehop_findings::Result;
 use typehop_schema::{Table, TableName};
@@ -16,6 +16,7 @@ use crate::parameter;
 pub struct JdbcConnector {
     connection: JdbcConnection,
     repertoires: Repertoires,
+    began_with_foreign_keys: bool,
     /// To open a second connection with.
     connectors: Connectors,
 }
@@ -23,7 +24,11 @@ pub struct JdbcConnector {
 impl JdbcConnector {
     pub fn connect(endpoint: &Endpoint, dialects: &Dialects, connectors: &Connectors) -> Result<Self> {
         let connection = open(endpoint, dialects, connectors)?;
-        Ok(Self { connection, repertoires: Repertoires::default(), connectors: connectors.clone() })
+        let connectors = connectors.clone();
+        let mut connected =
+            Self { connection, repertoires: Repertoires::default(), began_with_foreign_keys: true, connectors };
+        connected.began_with_foreign_keys = enforces_foreign_keys(&mut connected)?;
+        Ok(connected)
     }
 
     fn read_rows(&mut self, scan: &Scan<'_>, deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
@@ -174,9 +179,12 @@ impl SqlSession for JdbcConnector {
         self.connection.start_snapshot()
     }
 
-    fn enforce_foreign_keys(&mut self, enforced: bool) -> Result<bool> {
-        let Some(switch) = self.connection.family.foreign_key_switch(enforced) else { return Ok(false) };
-        self.execute(switch).map(|()| true)
+    fn own_schema(&self) -> Option<String> {
+        self.connection.schema(None)
+    }
+
+    fn began_with_foreign_keys(&self) -> bool {
+        self.began_with_foreign_keys
     }
 
     fn safeguards(&self) -> &'static dyn Safeguards {

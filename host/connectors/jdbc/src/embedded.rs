@@ -25,11 +25,6 @@ pub fn file_of(embedded: &Embedded, url: &str, environment: &Environment) -> Opt
     })
 }
 
-/// Such a database keeps its files open, and would go on in them although they were moved or deleted.
-pub fn outlives_its_connections(dialect: &str) -> bool {
-    dialect == "DERBY"
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

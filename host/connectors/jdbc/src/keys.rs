@@ -40,13 +40,13 @@ mod index {
 
 impl JdbcConnection {
     /// `given` is the table's name as the caller wrote it.
-    pub fn add_keys(&mut self, table: &mut Table, given: &TableName) {
+    pub fn add_keys(&mut self, table: &mut Table, given: &TableName) -> Result<()> {
         let mut key = self.constraints("primary key", &table.name, &mut table.left_out);
         key.sort_by_key(|row| row.number(primary::KEY_SEQ));
         table.primary_key = key.iter().map(|row| row.text(primary::COLUMN_NAME)).collect();
         let references = self.constraints("foreign key", &table.name, &mut table.left_out);
         table.foreign_keys = self.foreign_keys(references, given);
-        self.add_indexes(table);
+        self.add_indexes(table)
     }
 
     /// The tables, of any schema, that have a foreign key to one of these.
@@ -106,31 +106,32 @@ impl JdbcConnection {
         keys.into_values().collect()
     }
 
-    fn add_indexes(&mut self, table: &mut Table) {
+    fn add_indexes(&mut self, table: &mut Table) -> Result<()> {
         let lists_columns = |rows: &[MetadataRow]| rows.first().is_some_and(|row| row.0.len() > 2);
-        let parts: Vec<(String, bool, String)> = match self.ask(self.session.indexes.clone(), &table.name) {
-            Some(rows) if lists_columns(&rows) => {
-                rows.iter().map(|row| (row.text(1), row.is_yes(2), row.text(3))).collect()
-            }
-            amended => {
-                let is_unique = |row: &MetadataRow| {
-                    !row.is_yes(index::NON_UNIQUE)
-                        || amended.iter().flatten().any(|it| it.get(1) == row.get(index::INDEX_NAME))
-                };
-                let mut rows = self.constraints("index", &table.name, &mut table.left_out);
-                rows.retain(|row| row.get(index::INDEX_NAME).is_some());
-                rows.sort_by_key(|row| row.number(index::ORDINAL_POSITION));
-                // A partial index is left out as one on an expression is.
-                let column = |row: &MetadataRow| {
-                    if row.text(index::FILTER_CONDITION).is_empty() {
-                        row.text(index::COLUMN_NAME)
-                    } else {
-                        String::new()
-                    }
-                };
-                rows.iter().map(|row| (row.text(index::INDEX_NAME), is_unique(row), column(row))).collect()
-            }
-        };
+        let parts: Vec<(String, bool, String)> =
+            match self.ask("indexes", 2, self.session.indexes.clone(), &table.name)? {
+                Some(rows) if lists_columns(&rows) => {
+                    rows.iter().map(|row| (row.text(1), row.is_yes(2), row.text(3))).collect()
+                }
+                amended => {
+                    let is_unique = |row: &MetadataRow| {
+                        !row.is_yes(index::NON_UNIQUE)
+                            || amended.iter().flatten().any(|it| it.get(1) == row.get(index::INDEX_NAME))
+                    };
+                    let mut rows = self.constraints("index", &table.name, &mut table.left_out);
+                    rows.retain(|row| row.get(index::INDEX_NAME).is_some());
+                    rows.sort_by_key(|row| row.number(index::ORDINAL_POSITION));
+                    // A partial index is left out as one on an expression is.
+                    let column = |row: &MetadataRow| {
+                        if row.text(index::FILTER_CONDITION).is_empty() {
+                            row.text(index::COLUMN_NAME)
+                        } else {
+                            String::new()
+                        }
+                    };
+                    rows.iter().map(|row| (row.text(index::INDEX_NAME), is_unique(row), column(row))).collect()
+                }
+            };
         let mut indexes: BTreeMap<String, Index> = BTreeMap::new();
         for (name, unique, column) in parts {
             let index = indexes.entry(name.clone()).or_insert(Index { name: Some(name), columns: Vec::new(), unique });
@@ -143,5 +144,6 @@ impl JdbcConnection {
                 table.indexes.push(index);
             }
         }
+        Ok(())
     }
 }

@@ -1,154 +1,90 @@
 //! From an endpoint to a connection that is set up.
 
-use std::collections::BTreeMap;
-use std::path::{self, Path};
-
 use tracing::debug;
-use typehop_connector::{Connectors, Endpoint, Role, ServerFamily, Versions, is_secret, redact};
-use typehop_drivers::Located;
-use typehop_findings::{Error, Result};
-use typehop_plugin::{JDBC_DRIVER, ServerVersion, Session};
+use typehop_connector::{
+    Connectors, Endpoint, Recognised, Recognition, ServerFamily, Upkeep, Versions, is_secret, jdbc_url, redact,
+};
+use typehop_findings::Result;
+use typehop_plugin::{Context, JDBC_DRIVER, ServerVersion, Session};
 use typehop_types::Dialects;
+use typehop_types::server::ServerProfile;
 
 use crate::connection::{DriverFacts, JdbcConnection};
 use crate::driver::DriverChoice;
 use crate::link::JvmLink;
-use crate::open_files::FileClaim;
-use crate::{embedded, upkeep, url};
+use crate::login::{Login, log_in};
+use crate::upkeep::DeclaredUpkeep;
 
 pub fn open(endpoint: &Endpoint, dialects: &Dialects, connectors: &Connectors) -> Result<JdbcConnection> {
     let choice = DriverChoice::new(endpoint, dialects)?;
     let drivers = choice.locate(endpoint, dialects)?;
-    let session = choice.session;
-    let mut url = endpoint.location.as_str();
-    let mut properties = properties(endpoint, &session.properties);
-    let file = session.embedded.as_ref().and_then(|embedded| embedded::file_of(embedded, url, &endpoint.environment));
-    if let (Some(embedded), Some(file)) = (&session.embedded, &file) {
-        properties.extend(unless_given(endpoint, &embedded.properties));
-        match endpoint.role {
-            Role::Source if !file.exists() => {
-                return Err(Error::failed(format!("there is no {}", file.display())).hint("check the path"));
-            }
-            Role::Preview if !file.exists() => url = &embedded.in_memory,
-            _ => {}
-        }
+    let recognition = Recognition::new(endpoint, dialects, choice.implied.clone())?;
+    let mut login = log_in(endpoint, &choice.url, &drivers, &choice.session, connectors.family_of(&choice.expected))?;
+    let mut about = about(&mut login.link)?;
+    let texts = version_texts(&mut login.link, &recognition)?;
+    // A driver may report a version that it was told for compatibility's sake.
+    let version = texts.first().and_then(|text| ServerVersion::find(text)).or(about.server_version.clone());
+    let server = recognition.recognise(texts, &about.versions.server)?;
+    let profile = recognition.mapper(&server, None, Context::default())?.server().clone();
+    let family = connectors.family_of(&profile);
+    let session = session_for(endpoint, &choice, &server);
+    if session.properties != choice.session.properties || profile.protocol() != choice.expected.protocol() {
+        drop(login);
+        login = log_in(endpoint, &choice.url, &drivers, &session, family)?;
     }
-
-    let jars = drivers.iter().flat_map(|driver| driver.jars.clone()).collect();
-    let claim = file.as_deref().map(|file| FileClaim::take(file, jars)).transpose()?;
-    let is_remote = file.is_none() && (url.contains("//") || url.contains('@'));
-    let mut link = JvmLink::new(endpoint, is_remote)?;
-    let (class, installed_version) = load(&mut link, url, file.as_deref(), &drivers, &session)?;
-    // The driver's own limit is later than ours, so that the message is always ours.
-    let login_seconds = endpoint.timeouts.connect.map_or(0, |limit| limit.as_secs().min(86_400) as i64 + 2);
-    let pairs = properties.iter().flat_map(|(name, value)| [name, value]);
-    link.call("connect", |request| request.text(url).integer(login_seconds).texts(pairs))?;
-    let driver_of = choice.driver_of.unwrap_or_default();
-    if let Some(claim) = &claim
-        && embedded::outlives_its_connections(&driver_of)
-    {
-        claim.when_last_closes(shutdown(endpoint, drivers, &session, properties));
-    }
-    let family = connectors.family_of(&driver_of);
+    set_up(&mut login.link, &session, &mut about)?;
     let standing = family.standing_transaction();
     if let Some(standing) = standing {
-        link.tell("begin")?;
-        link.parting = Some(standing.leave);
-    }
-    for statement in family.no_limits() {
-        _ = link.execute(statement);
-    }
-    let mut about = about(&mut link)?;
-    set_up(&mut link, &session, &mut about)?;
-    if let Some(standing) = standing {
-        link.execute(standing.commit)?;
+        login.link.execute(standing.commit)?;
     }
 
+    let mut context = endpoint.context.clone();
+    context.type_list = type_list(&mut login.link, family, &profile)?;
+    let Login { link, claim, url, file, class, installed_version } = login;
     // Some drivers report a version that never changes.
     if let Some((reported, installed)) = about.versions.driver.as_mut().zip(installed_version)
         && !reported.contains(&installed)
     {
         *reported += &format!(" (installed as {installed})");
     }
-
-    let mut context = endpoint.context.clone();
     context.attributes.insert(JDBC_DRIVER.into(), class);
     let masked = redact(&endpoint.location);
-    let in_url = url::options(&masked).filter(|(name, _)| !is_secret(name));
+    let in_url = jdbc_url::options(&masked).filter(|(name, _)| !is_secret(name));
     context.options.extend(in_url.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    context.server_version = about.server_version.clone();
-    context.type_list = type_list(&mut link, family);
-    let mapper = dialects.mapper(&choice.dialect, context)?;
-    let upkeep = upkeep::of_embedded(&driver_of).unwrap_or(family.upkeep());
-    let mut connection =
-        JdbcConnection { link, _claim: claim, mapper, session, about, file, family, upkeep, in_transaction: false };
+    let mapper = recognition.mapper(&server, version, context)?;
+    let upkeep: &dyn Upkeep = if profile.protocol().is_some() { family.upkeep() } else { &DeclaredUpkeep };
+    let mut connection = JdbcConnection {
+        link,
+        _claim: claim,
+        mapper,
+        session,
+        about,
+        url,
+        file,
+        family,
+        upkeep,
+        in_transaction: false,
+    };
     if standing.is_some() {
         connection.start_snapshot()?;
     }
     Ok(connection)
 }
 
-/// A connection with the property `shutdown` stops the database, and fails whether it did or not.
-fn shutdown(
-    endpoint: &Endpoint,
-    drivers: Vec<Located>,
-    session: &Session,
-    mut properties: BTreeMap<String, String>,
-) -> impl FnOnce() + Send + use<> {
-    let endpoint = endpoint.clone();
-    let session = session.clone();
-    properties.insert("shutdown".into(), "true".into());
-    move || {
-        let answer = JvmLink::new(&endpoint, false).and_then(|mut link| {
-            load(&mut link, &endpoint.location, None, &drivers, &session)?;
-            let pairs = properties.iter().flat_map(|(name, value)| [name, value]);
-            link.call("connect", |request| request.text(endpoint.location.as_str()).integer(1).texts(pairs))
-        });
-        if let Err(answer) = answer {
-            debug!("shutting {} down: {}", endpoint.label, answer.message);
-        }
+fn version_texts(link: &mut JvmLink, recognition: &Recognition<'_>) -> Result<Vec<String>> {
+    let Some(declared) = recognition.version_query() else { return Ok(Vec::new()) };
+    let rows = link.call("query", |request| request.text(declared.sql())).and_then(|reply| reply.reader().rows());
+    Ok(rows.map_err(|error| declared.blame(error))?.into_iter().take(1).flatten().flatten().collect())
+}
+
+/// A server that is more than its URL said has its own dialect's session, through the driver that reached it.
+fn session_for(endpoint: &Endpoint, choice: &DriverChoice, server: &Recognised) -> Session {
+    if endpoint.dialect.is_some() || choice.implied.ancestry.iter().any(|id| id == server.dialect.id()) {
+        return choice.session.clone();
     }
-}
-
-fn properties(endpoint: &Endpoint, usual: &BTreeMap<String, String>) -> BTreeMap<String, String> {
-    let mut properties = endpoint.properties.clone();
-    properties.extend(unless_given(endpoint, usual));
-    properties.extend(endpoint.user.clone().map(|user| ("user".into(), user)));
-    properties.extend(endpoint.password.clone().map(|password| ("password".into(), password)));
-    properties
-}
-
-fn unless_given(endpoint: &Endpoint, usual: &BTreeMap<String, String>) -> Vec<(String, String)> {
-    let in_url = url::options(&endpoint.location).map(|(name, _)| name);
-    let given: Vec<&str> = in_url.chain(endpoint.properties.keys().map(String::as_str)).collect();
-    usual.clone().into_iter().filter(|(name, _)| !given.iter().any(|given| given.eq_ignore_ascii_case(name))).collect()
-}
-
-/// Gives the class and the installed version of the first driver that takes the URL.
-fn load(
-    link: &mut JvmLink,
-    url: &str,
-    file: Option<&Path>,
-    drivers: &[Located],
-    session: &Session,
-) -> Result<(String, Option<String>)> {
-    let file = file.and_then(|file| path::absolute(file).ok()).map(|file| file.display().to_string());
-    let mut failure = None;
-    for (driver, class) in drivers.iter().flat_map(|driver| driver.classes.iter().map(move |class| (driver, class))) {
-        let jars = driver.jars.iter().map(|jar| jar.to_string_lossy());
-        let system = session.system_properties.iter().flat_map(|(name, value)| [name, value]);
-        let loaded =
-            link.call("load", |request| request.text(url).text(class.as_str()).texts(&file).texts(jars).texts(system));
-        match loaded.and_then(|reply| reply.reader().integer()) {
-            Ok(0) => debug!("{class} does not take the URL"),
-            Ok(_) => return Ok((class.clone(), driver.version.clone())),
-            Err(error) => _ = failure.get_or_insert(error),
-        }
-    }
-    Err(failure.unwrap_or_else(|| {
-        Error::unknown("no installed driver takes this URL")
-            .hint("check its spelling; `typehop driver list` shows the drivers, and `typehop driver install` adds one")
-    }))
+    let mut session = server.dialect.session();
+    session.properties = choice.session.properties.clone().into_iter().chain(session.properties).collect();
+    session
 }
 
 fn about(link: &mut JvmLink) -> Result<DriverFacts> {
@@ -188,12 +124,21 @@ fn set_up(link: &mut JvmLink, session: &Session, about: &mut DriverFacts) -> Res
     Ok(())
 }
 
-/// Some drivers have none.
-fn type_list(link: &mut JvmLink, family: &dyn ServerFamily) -> Vec<String> {
-    let listed = match family.type_list() {
-        Some(sql) => link.call("query", |request| request.text(sql)),
-        None => link.call("metadata", |request| request.text("types").text(None).text(None).text(None)),
+fn type_list(link: &mut JvmLink, family: &dyn ServerFamily, server: &ServerProfile) -> Result<Vec<String>> {
+    let rows = match family.type_list() {
+        Some(query) => {
+            let declared = server.needed(query)?;
+            let rows =
+                link.call("query", |request| request.text(declared.sql())).and_then(|reply| reply.reader().rows());
+            let rows = rows.map_err(|error| declared.blame(error))?;
+            rows.first().map_or(Ok(()), |row| declared.check_width(row.len()))?;
+            rows
+        }
+        // Some drivers have none.
+        None => {
+            let listed = link.call("metadata", |request| request.text("types").text(None).text(None).text(None));
+            listed.and_then(|reply| reply.reader().rows()).unwrap_or_default()
+        }
     };
-    let rows = listed.and_then(|reply| reply.reader().rows()).unwrap_or_default();
-    rows.into_iter().filter_map(|row| row.into_iter().next()?).collect()
+    Ok(rows.into_iter().filter_map(|row| row.into_iter().next()?).collect())
 }

@@ -1,184 +1,55 @@
-//! What hangs on a table of an embedded database, which JDBC's own metadata does not tell.
+//! What hangs on a table that JDBC's own metadata does not tell, by the queries and traits that its dialect declares.
 
-use typehop_connector::{Attachment, Rebuild, SqlSession, Upkeep};
+use typehop_connector::{Attachment, ByDialect, Rebuild, SqlSession, Upkeep, ask_texts};
 use typehop_findings::Result;
 use typehop_plugin::Kind;
 use typehop_schema::{Alteration, ColumnChange, RetypeMethod, Sql, Table, TableName};
 use typehop_types::Declared;
+use typehop_types::server::Query;
+use typehop_types::server::driver::{
+    ATTACHMENTS, COMMENTS, DEPENDENT_VIEWS, FEW_CASTS_TO_TEXT, INDEX_DESCRIPTORS, INDEX_STATEMENTS,
+    INDEXES_FORBID_ALTER, RETYPE_REMAKES_COLUMN, SELF_SETTING_COLUMNS, TABLE_STATEMENT, UPDATE_TRIGGERS,
+};
 
-/// By the dialect whose driver is used.
-pub fn of_embedded(dialect: &str) -> Option<&'static dyn Upkeep> {
-    match dialect.to_uppercase().as_str() {
-        "H2" => Some(&H2),
-        "HYPERSONIC" => Some(&HSQLDB),
-        "DERBY" => Some(&DERBY),
-        "DUCKDB" => Some(&DUCKDB),
-        _ => None,
-    }
+/// For a dialect that has no protocol.
+pub struct DeclaredUpkeep;
+
+fn about<const N: usize>(database: &mut dyn SqlSession, query: Query, table: &TableName) -> Result<Vec<[String; N]>> {
+    let schema = table.schema.clone().or_else(|| database.own_schema()).unwrap_or_default();
+    ask_texts(database, query, &[&schema, &table.name])
 }
 
-/// In each query `{schema}` is the table's schema, and `$1` its name.
-struct EmbeddedUpkeep {
-    own_schema: &'static str,
-    /// The label of each thing that a rebuild would lose, besides the table's `left_out`.
-    others: &'static str,
-    /// The schema and the name of each view that stops the table from being dropped.
-    views: Option<&'static str>,
-    /// Each trigger that an UPDATE fires.
-    update_triggers: Option<&'static str>,
-    /// The columns that an UPDATE sets by itself.
-    self_setting: Option<&'static str>,
-    indexes: Indexes,
+/// A database whose dialect never had the query has no such things. One that dropped it may.
+fn if_any<const N: usize>(database: &mut dyn SqlSession, query: Query, table: &TableName) -> Result<Vec<[String; N]>> {
+    if database.mapper().server().mentions(query) { about(database, query, table) } else { Ok(Vec::new()) }
 }
 
-/// What becomes of a table's indexes when a column changes type.
-enum Indexes {
-    Stay,
-    /// The column is made again, and leaves those that have it.
-    LoseTheColumn,
-    /// Any index of the table stops the change, even in the transaction that has dropped it.
-    Forbid,
-}
-
-const STANDARD_TRIGGERS: &str = "
-    SELECT 'trigger ' || trigger_name FROM information_schema.triggers
-    WHERE event_object_schema = {schema} AND event_object_table = $1 AND event_manipulation = 'UPDATE'";
-
-static H2: EmbeddedUpkeep = EmbeddedUpkeep {
-    own_schema: "CURRENT_SCHEMA",
-    others: "
-        SELECT 'the grant to ' || grantee FROM information_schema.table_privileges
-          WHERE table_schema = {schema} AND table_name = $1
-        UNION SELECT 'the comment' FROM information_schema.tables
-          WHERE table_schema = {schema} AND table_name = $1 AND remarks <> ''
-        UNION SELECT 'the comment or ON UPDATE of column ' || column_name FROM information_schema.columns
-          WHERE table_schema = {schema} AND table_name = $1 AND (remarks <> '' OR column_on_update IS NOT NULL)",
-    views: Some(
-        "SELECT table_schema, table_name FROM information_schema.views
-         WHERE locate('\"' || {schema} || '\".\"' || $1 || '\"', view_definition) > 0",
-    ),
-    update_triggers: Some(STANDARD_TRIGGERS),
-    self_setting: Some(
-        "SELECT column_name FROM information_schema.columns
-         WHERE table_schema = {schema} AND table_name = $1 AND column_on_update IS NOT NULL",
-    ),
-    indexes: Indexes::Stay,
-};
-
-static HSQLDB: EmbeddedUpkeep = EmbeddedUpkeep {
-    own_schema: "CURRENT_SCHEMA",
-    others: "
-        SELECT 'the grant to ' || grantee FROM information_schema.column_privileges
-          WHERE table_schema = {schema} AND table_name = $1 AND grantor <> '_SYSTEM' AND grantor <> grantee
-        UNION SELECT 'the comment' FROM information_schema.system_comments
-          WHERE object_schema = {schema} AND object_name = $1",
-    views: Some(
-        "SELECT view_schema, view_name FROM information_schema.view_table_usage
-         WHERE table_schema = {schema} AND table_name = $1",
-    ),
-    update_triggers: Some(STANDARD_TRIGGERS),
-    self_setting: None,
-    indexes: Indexes::Stay,
-};
-
-static DERBY: EmbeddedUpkeep = EmbeddedUpkeep {
-    own_schema: "CURRENT SCHEMA",
-    others: "
-        SELECT 'the grant to ' || o.grantee FROM sys.systables t JOIN sys.sysschemas s ON s.schemaid = t.schemaid
-        JOIN (SELECT tableid, grantee FROM sys.systableperms UNION SELECT tableid, grantee FROM sys.syscolperms) o
-          ON o.tableid = t.tableid
-        WHERE s.schemaname = {schema} AND t.tablename = $1",
-    views: Some(
-        "SELECT DISTINCT vs.schemaname, v.tablename FROM sys.systables t
-          JOIN sys.sysschemas s ON s.schemaid = t.schemaid
-         JOIN sys.sysdepends d ON d.providerid = t.tableid JOIN sys.systables v ON v.tableid = d.dependentid
-         JOIN sys.sysschemas vs ON vs.schemaid = v.schemaid
-         WHERE s.schemaname = {schema} AND t.tablename = $1",
-    ),
-    update_triggers: Some(
-        "SELECT 'trigger ' || o.triggername FROM sys.systriggers o JOIN sys.systables t ON t.tableid = o.tableid
-         JOIN sys.sysschemas s ON s.schemaid = t.schemaid
-         WHERE s.schemaname = {schema} AND t.tablename = $1 AND o.event = 'U' AND o.referencedcolumns IS NULL",
-    ),
-    self_setting: None,
-    indexes: Indexes::LoseTheColumn,
-};
-
-/// A descriptor reads `BTREE (3, 1 DESC)`.
-const DERBY_INDEXES: &str = "
-    SELECT g.conglomeratename, g.descriptor FROM sys.sysconglomerates g JOIN sys.systables t ON t.tableid = g.tableid
-    JOIN sys.sysschemas s ON s.schemaid = t.schemaid
-    WHERE s.schemaname = {schema} AND t.tablename = $1 AND g.isindex AND NOT g.isconstraint";
-
-static DUCKDB: EmbeddedUpkeep = EmbeddedUpkeep {
-    own_schema: "current_schema()",
-    others: "
-        SELECT 'the comment' FROM duckdb_tables() WHERE schema_name = {schema} AND table_name = $1 AND comment <> ''
-        UNION SELECT 'the comment on column ' || column_name FROM duckdb_columns()
-          WHERE schema_name = {schema} AND table_name = $1 AND comment <> ''",
-    views: None,
-    update_triggers: None,
-    self_setting: None,
-    indexes: Indexes::Forbid,
-};
-
-const DUCKDB_INDEXES: &str = "
-    SELECT index_name, sql FROM duckdb_indexes()
-    WHERE database_name = current_database() AND schema_name = {schema} AND table_name = $1";
-
-const DUCKDB_TABLE: &str = "
-    SELECT sql FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = {schema}
-      AND table_name = $1";
-
-/// The table's own is that of no column.
-const DUCKDB_COMMENTS: &str = "
-    SELECT name, comment FROM (
-      SELECT database_name, schema_name, table_name, '' AS name, comment FROM duckdb_tables()
-      UNION ALL SELECT database_name, schema_name, table_name, column_name, comment FROM duckdb_columns())
-    WHERE database_name = current_database() AND schema_name = {schema} AND table_name = $1 AND comment <> ''";
-
-impl EmbeddedUpkeep {
-    fn rows(&self, database: &mut dyn SqlSession, query: &str, table: &TableName) -> Result<Vec<Vec<String>>> {
-        let query = query.replace("{schema}", if table.schema.is_some() { "$2" } else { self.own_schema });
-        let rows = database.query_with(&query, &[&table.name, table.schema.as_deref().unwrap_or_default()])?;
-        Ok(rows.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default).collect()).collect())
-    }
-
-    fn list(&self, database: &mut dyn SqlSession, query: Option<&str>, table: &TableName) -> Result<Vec<String>> {
-        query.map_or(Ok(Vec::new()), |query| Ok(self.rows(database, query, table)?.concat()))
-    }
-
-    /// The name and the statement of each index that has one of these columns.
-    fn derby_indexes(&self, database: &mut dyn SqlSession, table: &Table, remade: &[&str]) -> Result<Vec<Vec<String>>> {
-        let sql = Sql::new(database.mapper());
-        let mut found = Vec::new();
-        for row in self.rows(database, DERBY_INDEXES, &table.name)? {
-            let Some((kind, parts)) = row[1].trim_end_matches(')').split_once('(') else { continue };
-            let mut columns = Vec::new();
-            let mut has_remade = false;
-            for part in parts.split(',').map(str::trim) {
-                let (number, order) = part.split_at(part.find(' ').unwrap_or(part.len()));
-                let Some(column) = number.parse().ok().and_then(|number: usize| table.columns.get(number - 1)) else {
-                    continue;
-                };
-                has_remade |= remade.contains(&column.name.as_str());
-                columns.push(sql.name(&column.name) + order);
-            }
-            if has_remade {
-                let unique = if kind.starts_with("UNIQUE") { "UNIQUE " } else { "" };
-                let name = sql.table(&beside(&table.name, &row[0]));
-                let on = sql.table(&table.name);
-                found.push(vec![
-                    row[0].clone(),
-                    format!("CREATE {unique}INDEX {name} ON {on} ({})", columns.join(", ")),
-                ]);
-            }
+/// The name and the statement of each index that has one of these columns.
+fn indexes_with(database: &mut dyn SqlSession, table: &Table, remade: &[&str]) -> Result<Vec<[String; 2]>> {
+    let sql = Sql::new(database.mapper());
+    let mut found = Vec::new();
+    for [index, descriptor] in about(database, INDEX_DESCRIPTORS, &table.name)? {
+        let Some((kind, parts)) = descriptor.trim_end_matches(')').split_once('(') else { continue };
+        let mut columns = Vec::new();
+        let mut has_remade = false;
+        for part in parts.split(',').map(str::trim) {
+            let (number, order) = part.split_at(part.find(' ').unwrap_or(part.len()));
+            let place = number.parse().ok().and_then(|number: usize| number.checked_sub(1));
+            let Some(column) = place.and_then(|place| table.columns.get(place)) else { continue };
+            has_remade |= remade.contains(&column.name.as_str());
+            columns.push(sql.name(&column.name) + order);
         }
-        Ok(found)
+        if has_remade {
+            let unique = if kind.starts_with("UNIQUE") { "UNIQUE " } else { "" };
+            let name = sql.table(&beside(&table.name, &index));
+            let on = sql.table(&table.name);
+            found.push([index, format!("CREATE {unique}INDEX {name} ON {on} ({})", columns.join(", "))]);
+        }
     }
+    Ok(found)
 }
 
-/// Derby assigns no number to a text column, and nothing but text to a large one.
+/// The changes of a number into text, and of anything but text into a large text.
 fn uncastable(sql: &Sql, table: &Table, changes: &[ColumnChange]) -> Result<Vec<Attachment>> {
     let mut found = Vec::new();
     for change in changes.iter().filter(|change| matches!(change.action, Alteration::Retype { .. })) {
@@ -188,7 +59,8 @@ fn uncastable(sql: &Sql, table: &Table, changes: &[ColumnChange]) -> Result<Vec<
         let is_number = matches!(old.domain.kind, Kind::Integer | Kind::Decimal | Kind::Float);
         let is_large = !change.column_type.starts_with("VARCHAR") && !change.column_type.starts_with("CHAR");
         if new.domain.kind == Kind::Text && old.domain.kind != Kind::Text && (is_number || is_large) {
-            let why = format!("Derby turns no {} into {}", old.column_type, change.column_type);
+            let why =
+                format!("{} turns no {} into {}", sql.mapper().lineage().name(), old.column_type, change.column_type);
             found.push(Attachment::lost(format!("the type of column {}", column.name), why));
         }
     }
@@ -199,7 +71,7 @@ fn beside(table: &TableName, name: &str) -> TableName {
     TableName { name: name.to_owned(), ..table.clone() }
 }
 
-impl Upkeep for EmbeddedUpkeep {
+impl Upkeep for DeclaredUpkeep {
     /// A table that has had an index is made again from its own statement, and changed while it is empty.
     fn alter(
         &self,
@@ -208,9 +80,9 @@ impl Upkeep for EmbeddedUpkeep {
         changes: &[ColumnChange],
     ) -> Result<Option<Vec<String>>> {
         let retypes = changes.iter().any(|change| matches!(change.action, Alteration::Retype { .. }));
-        if !matches!(self.indexes, Indexes::Forbid)
-            || !retypes
-            || self.rows(database, DUCKDB_INDEXES, &table.name)?.is_empty()
+        if !retypes
+            || !database.mapper().server().has(INDEXES_FORBID_ALTER)
+            || about::<2>(database, INDEX_STATEMENTS, &table.name)?.is_empty()
         {
             return Ok(None);
         }
@@ -221,14 +93,14 @@ impl Upkeep for EmbeddedUpkeep {
         let columns = sql.names(&stored.collect::<Vec<_>>());
         let mut statements =
             vec![format!("CREATE TEMP TABLE {aside} AS SELECT {columns} FROM {name}"), format!("DROP TABLE {name}")];
-        statements.extend(self.list(database, Some(DUCKDB_TABLE), &table.name)?);
-        for row in self.rows(database, DUCKDB_COMMENTS, &table.name)? {
-            let object = if row[0].is_empty() {
+        statements.extend(about::<1>(database, TABLE_STATEMENT, &table.name)?.concat());
+        for [column, comment] in about(database, COMMENTS, &table.name)? {
+            let object = if column.is_empty() {
                 format!("TABLE {name}")
             } else {
-                format!("COLUMN {name}.{}", sql.name(&row[0]))
+                format!("COLUMN {name}.{}", sql.name(&column))
             };
-            statements.push(format!("COMMENT ON {object} IS {}", sql.text(&row[1])));
+            statements.push(format!("COMMENT ON {object} IS {}", sql.text(&comment)));
         }
         statements.extend(changes.iter().flat_map(|change| change.statements(&sql, &table.name)));
         statements.extend([
@@ -249,45 +121,46 @@ impl Upkeep for EmbeddedUpkeep {
             let is_retyped = |change: &&ColumnChange| matches!(&change.action, Alteration::Retype { method, .. } if *method != RetypeMethod::Lengthened);
             let retyped: Vec<&str> =
                 changes.iter().filter(is_retyped).map(|change| change.column.name.as_str()).collect();
-            let indexes = match self.indexes {
-                Indexes::Forbid if changes.iter().any(|change| change.action != Alteration::Add) => {
-                    self.rows(database, DUCKDB_INDEXES, &table.name)?
-                }
-                Indexes::LoseTheColumn if !retyped.is_empty() => {
-                    let triggers = self.list(database, self.update_triggers, &table.name)?;
-                    found.extend(triggers.iter().map(|what| Attachment::lost(what, "it would fire for every row")));
-                    found.extend(uncastable(&sql, table, changes)?);
-                    self.derby_indexes(database, table, &retyped)?
-                }
-                _ => Vec::new(),
-            };
-            found.extend(indexes.into_iter().map(|index| Attachment {
-                remove: vec![format!("DROP INDEX {}", sql.table(&beside(&table.name, &index[0])))],
-                ..Attachment::restored(
-                    format!("index {}", index[0]),
-                    vec![index[1].trim_end_matches([';', '\n']).into()],
-                )
+            let server = sql.mapper().server();
+            let mut indexes = Vec::new();
+            if server.has(INDEXES_FORBID_ALTER) && changes.iter().any(|change| change.action != Alteration::Add) {
+                indexes = about(database, INDEX_STATEMENTS, &table.name)?;
+            } else if server.has(RETYPE_REMAKES_COLUMN) && !retyped.is_empty() {
+                let triggers = about(database, UPDATE_TRIGGERS, &table.name)?;
+                found.extend(triggers.iter().map(|[what]| Attachment::lost(what, "it would fire for every row")));
+                indexes = indexes_with(database, table, &retyped)?;
+            }
+            if server.has(FEW_CASTS_TO_TEXT) && !retyped.is_empty() {
+                found.extend(uncastable(&sql, table, changes)?);
+            }
+            found.extend(indexes.into_iter().map(|[name, statement]| Attachment {
+                remove: vec![format!("DROP INDEX {}", sql.table(&beside(&table.name, &name)))],
+                ..Attachment::restored(format!("index {name}"), vec![statement.trim_end_matches([';', '\n']).into()])
             }));
         }
         Ok(found)
     }
 
     fn quiet_update(&self, database: &mut dyn SqlSession, table: &Table) -> Result<Option<Vec<String>>> {
-        if !self.list(database, self.update_triggers, &table.name)?.is_empty() {
+        let is_known = database.mapper().server().query(UPDATE_TRIGGERS).is_some();
+        if !is_known || !about::<1>(database, UPDATE_TRIGGERS, &table.name)?.is_empty() {
             return Ok(None);
         }
-        self.list(database, self.self_setting, &table.name).map(Some)
+        Ok(Some(if_any::<1>(database, SELF_SETTING_COLUMNS, &table.name)?.concat()))
     }
 
     fn attachments(&self, database: &mut dyn SqlSession, rebuild: &Rebuild<'_>) -> Result<Vec<Attachment>> {
-        let others = self.list(database, Some(self.others), &rebuild.old.name)?;
+        if database.mapper().server().query(ATTACHMENTS).is_none() {
+            return ByDialect.attachments(database, rebuild);
+        }
         let mut found = rebuild.described_attachments();
-        found.extend(others.iter().map(Attachment::beyond_us));
-        let views = self.views.map(|query| self.rows(database, query, &rebuild.old.name)).transpose()?;
-        for view in views.unwrap_or_default() {
-            let name = rebuild.sql.table(&TableName { schema: Some(view[0].clone()), name: view[1].clone() });
-            let remove = vec![format!("DROP VIEW {name}")];
-            found.push(Attachment { remove, ..Attachment::beyond_us(format!("view {}", view[1])) });
+        found.extend(
+            about(database, ATTACHMENTS, &rebuild.old.name)?.into_iter().map(|[what]| Attachment::beyond_us(what)),
+        );
+        for [schema, name] in if_any(database, DEPENDENT_VIEWS, &rebuild.old.name)? {
+            let lost = Attachment::beyond_us(format!("view {name}"));
+            let view = rebuild.sql.table(&TableName { schema: Some(schema), name });
+            found.push(Attachment { remove: vec![format!("DROP VIEW {view}")], ..lost });
         }
         Ok(found)
     }

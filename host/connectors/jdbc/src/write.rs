@@ -31,7 +31,7 @@ impl JdbcConnection {
         if many > 1 {
             self.prepare(table, fields, &values, many)?;
         }
-        let wrapper = |(column, field)| Some((column, self.family.wrapper(field)?));
+        let wrapper = |(column, field)| Some((column, self.family.wrapper(&self.mapper, field)?));
         let wrappers: Vec<_> = fields.iter().enumerate().filter_map(wrapper).collect();
         let mut count = 0;
         for batch in batches {

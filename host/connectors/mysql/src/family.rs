@@ -7,6 +7,7 @@ use typehop_connector::{
 use typehop_findings::{Finding, Result};
 use typehop_plugin::Domain;
 use typehop_schema::{Column, Table, TableName};
+use typehop_types::Mapper;
 
 use crate::catalog::{self, MysqlUpkeep};
 use crate::packets::Sending;
@@ -16,16 +17,8 @@ use crate::{intake, json, places, undefined_bytes, warnings};
 pub struct MysqlFamily;
 
 impl ServerFamily for MysqlFamily {
-    fn dialects(&self) -> &'static [&'static str] {
-        &["MYSQL", "MARIADB"]
-    }
-
     fn no_limits(&self) -> &'static [&'static str] {
         &NO_LIMITS
-    }
-
-    fn foreign_key_switch(&self, enforced: bool) -> Option<&'static str> {
-        Some(if enforced { "SET foreign_key_checks = 1" } else { "SET foreign_key_checks = 0" })
     }
 
     fn safeguards(&self) -> &'static dyn Safeguards {
@@ -83,8 +76,8 @@ impl ServerFamily for MysqlFamily {
         intake::adapt(database, inlets, repertoires, Sending::Escaped)
     }
 
-    fn wrapper(&self, field: &Field) -> Option<Wrapper> {
-        if json::is_parsed(field) { Some(json::keeping_numbers) } else { None }
+    fn wrapper(&self, mapper: &Mapper, field: &Field) -> Option<Wrapper> {
+        if json::is_parsed(mapper, field) { Some(json::keeping_numbers) } else { None }
     }
 }
 

@@ -3,7 +3,7 @@
 use typehop_connector::{Field, Inlet, Repertoire, Repertoires, SqlSession};
 use typehop_findings::Result;
 use typehop_plugin::{Kind, Unit, Zone};
-use typehop_types::Declared;
+use typehop_types::{Declared, Mapper};
 use typehop_values::Cell;
 
 pub use crate::packets::Sending;
@@ -36,17 +36,17 @@ pub fn adapt(
                 _ => Ok(()),
             });
         }
-        screen_kind(target);
+        screen_kind(database.mapper(), target);
     }
     packets::adapt(inlets, packet, sending);
     Ok(())
 }
 
-fn screen_kind(field: &mut Field) {
+fn screen_kind(mapper: &Mapper, field: &mut Field) {
     let domain = &field.reading.domain;
     let is_unsigned = field.reading.native.as_ref().is_some_and(|name| name.ends_with("UNSIGNED"));
     match domain.kind {
-        Kind::Json => json::adapt(field),
+        Kind::Json => json::adapt(mapper, field),
         Kind::Float | Kind::Decimal if is_unsigned => field.screen_cells(|cell| {
             let is_negative = match cell {
                 Cell::Single(value) => value < 0.0,

@@ -2,6 +2,8 @@
 
 use typehop_connector::Field;
 use typehop_plugin::{Domain, Kind, Special};
+use typehop_types::Mapper;
+use typehop_types::server::mysql::{CHECKS_JSON_TEXT, PARSES_JSON};
 use typehop_values::{Cell, LongNumber, long_numbers, nests_deeper};
 
 const MOST_DIGITS: usize = 65;
@@ -13,18 +15,14 @@ pub(crate) fn domain() -> Domain {
     Domain::json().without([Special::DuplicateKeys])
 }
 
-/// MariaDB keeps the text as it is.
-pub fn is_parsed(field: &Field) -> bool {
-    is_json_of("MYSQL", field)
+/// By the dialect that gives the types. MariaDB keeps the text as it is.
+pub fn is_parsed(mapper: &Mapper, field: &Field) -> bool {
+    field.reading.domain.kind == Kind::Json && mapper.lineage().server.has(PARSES_JSON)
 }
 
-fn is_json_of(dialect: &str, Field { reading, .. }: &Field) -> bool {
-    reading.domain.kind == Kind::Json && reading.value.origin.as_ref().is_some_and(|origin| origin.dialect == dialect)
-}
-
-pub(crate) fn adapt(field: &mut Field) {
-    let is_parsed = is_parsed(field);
-    if !is_parsed && !is_json_of("MARIADB", field) {
+pub(crate) fn adapt(mapper: &Mapper, field: &mut Field) {
+    let is_parsed = is_parsed(mapper, field);
+    if !is_parsed && !mapper.lineage().server.has(CHECKS_JSON_TEXT) {
         return;
     }
     let deepest = if is_parsed { DEEPEST_IN_MYSQL } else { DEEPEST_IN_MARIADB };

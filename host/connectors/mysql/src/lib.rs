@@ -13,6 +13,9 @@ mod safeguards;
 mod session;
 mod settings;
 mod tls;
+#[cfg(unix)]
+mod tls_relay;
+mod tunnel;
 mod undefined_bytes;
 mod warnings;
 mod write;
@@ -20,18 +23,20 @@ mod write;
 use std::collections::HashMap;
 
 use typehop_connector::{
-    Canceller, Catalog, Connector, Endpoint, Field, Role, Safeguards, Scan, ServerFamily, Sink, Source, SqlSession,
-    Versions,
+    Canceller, Catalog, Connector, Endpoint, Field, Recognition, Role, Safeguards, Scan, Sink, Source, SqlSession,
+    Versions, enforces_foreign_keys,
 };
 use typehop_findings::Result;
+use typehop_plugin::ServerVersion;
 use typehop_schema::{Table, TableName, quote_exact};
 use typehop_types::{Dialects, Mapper};
 use typehop_values::Batch;
 
-use crate::family::MysqlFamily;
 pub use crate::registration::MysqlRegistration;
 use crate::safeguards::{MysqlSafeguards, NO_LIMITS};
 use crate::session::Session;
+
+const USUAL_PORT: u16 = 3306;
 
 /// Strict, yet with room for the dates that a lax server has stored, and for 0 in an AUTO_INCREMENT column.
 /// The two modes that change how a user's query is read are kept.
@@ -53,14 +58,12 @@ fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connector>> 
 }
 
 fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Mysql> {
-    let mut session = Session::connect(endpoint)?;
+    let recognition = Recognition::by_scheme(endpoint, dialects)?;
+    let mut session = recognition.connect(USUAL_PORT, Session::connect)?;
     NO_LIMITS.into_iter().for_each(|statement| _ = session.execute(statement));
-    let facts = session.text_rows("SELECT version(), @@max_allowed_packet")?.concat();
-    let fact = |index: usize| facts.get(index).cloned().flatten().unwrap_or_default();
-    let version = fact(0);
-    let longest_packet = fact(1).parse().unwrap_or(usize::MAX);
-    let product = if version.contains("MariaDB") { "MariaDB" } else { "MySQL" };
-    let mapper = endpoint.mapper(dialects, product, &version)?;
+    let ([version, packet], server) =
+        recognition.ask(["version()", "@@max_allowed_packet"], |sql| session.text_rows(sql))?;
+    let mapper = recognition.mapper(&server, ServerVersion::find(&version), endpoint.context.clone())?;
 
     if let Some(schema) = &endpoint.preferred_schema {
         let chosen = session.execute(&format!("USE {}", quote_exact(mapper.syntax(), schema)));
@@ -69,21 +72,22 @@ fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Mysql> {
     endpoint.run_connect_sql(|statement| session.execute(statement))?;
     session.execute(SETUP)?;
     SETUP_IF_KNOWN.into_iter().for_each(|statement| _ = session.execute(statement));
-    let setup = endpoint.added_setup(dialects, MysqlFamily.dialects())?;
-    endpoint.run_setup(&setup, |statement| session.execute(statement));
+    endpoint.run_setup(&mapper.lineage().native_setup(), |statement| session.execute(statement));
     if endpoint.role == Role::Source {
         session.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")?;
         session.execute(READ_ONE_SNAPSHOT)?;
     }
-    let server = format!("{product} {version}");
-    Ok(Mysql {
+    let mut connected = Mysql {
         session,
         mapper,
-        server,
-        longest_packet,
+        server: format!("{} {version}", server.dialect.name()),
+        longest_packet: packet.parse().unwrap_or(usize::MAX),
+        began_with_foreign_keys: true,
         partial_collations: HashMap::new(),
         repertoires: Default::default(),
-    })
+    };
+    connected.began_with_foreign_keys = enforces_foreign_keys(&mut connected)?;
+    Ok(connected)
 }
 
 struct Mysql {
@@ -91,6 +95,7 @@ struct Mysql {
     mapper: Mapper,
     server: String,
     longest_packet: usize,
+    began_with_foreign_keys: bool,
     /// The character set of each, by its number. Empty until rows are read.
     partial_collations: HashMap<u16, String>,
     repertoires: typehop_connector::Repertoires,
@@ -194,8 +199,8 @@ impl SqlSession for Mysql {
     }
 
     fn describe_query(&mut self, sql: &str) -> Result<Table> {
-        let statement = self.session.prepare(sql).map_err(|error| error.within("cannot run the query"))?;
-        typehop_connector::query_table(statement.columns().iter().map(result_types::column).collect())
+        let columns = self.session.columns(sql).map_err(|error| error.within("cannot run the query"))?;
+        typehop_connector::query_table(columns.iter().map(result_types::column).collect())
     }
 
     fn begin(&mut self) -> Result<()> {
@@ -206,8 +211,8 @@ impl SqlSession for Mysql {
         self.session.execute(READ_ONE_SNAPSHOT)
     }
 
-    fn enforce_foreign_keys(&mut self, enforced: bool) -> Result<bool> {
-        self.session.execute(&format!("SET foreign_key_checks = {}", u8::from(enforced))).map(|()| true)
+    fn began_with_foreign_keys(&self) -> bool {
+        self.began_with_foreign_keys
     }
 
     fn safeguards(&self) -> &'static dyn Safeguards {

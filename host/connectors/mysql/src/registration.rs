@@ -2,10 +2,11 @@ use std::collections::BTreeMap;
 
 use typehop_connector::{
     Connector, Connectors, Endpoint, JdbcTerms, LocationForm, Registration, Role, ServerFamily, SettingKind,
-    is_plain_server,
+    dialect_of_scheme, is_plain_server,
 };
 use typehop_findings::Result;
 use typehop_types::Dialects;
+use typehop_types::server::mysql::PROTOCOL;
 
 use crate::family::MysqlFamily;
 use crate::{settings, tls};
@@ -24,12 +25,12 @@ impl Registration for MysqlRegistration {
         LocationForm::ServerUrl
     }
 
-    fn schemes(&self) -> &'static [&'static str] {
-        &["mysql://", "mariadb://"]
+    fn protocol(&self) -> Option<&'static str> {
+        Some(PROTOCOL)
     }
 
-    fn implied_dialect(&self, _location: &str, _dialects: &Dialects) -> Result<Option<String>> {
-        Ok(Some("MYSQL".into()))
+    fn implied_dialect(&self, location: &str, dialects: &Dialects) -> Result<Option<String>> {
+        Ok(Some(dialect_of_scheme(location, dialects)?.id().into()))
     }
 
     fn uses(&self, setting: SettingKind, _role: Role) -> bool {
@@ -54,9 +55,8 @@ impl Registration for MysqlRegistration {
 }
 
 impl JdbcTerms for MysqlRegistration {
-    fn location(&self, dialect: &str, address: &str) -> Option<String> {
-        let server = self.schemes().iter().find_map(|scheme| address.strip_prefix(scheme))?;
-        (MysqlFamily.dialects().contains(&dialect) && is_plain_server(server)).then(|| address.into())
+    fn location(&self, address: &str) -> Option<String> {
+        is_plain_server(address.split_once("://")?.1).then(|| address.into())
     }
 
     fn option_from_driver(&self, name: &str, value: &str, all: &BTreeMap<String, String>) -> Option<(String, String)> {

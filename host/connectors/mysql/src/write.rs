@@ -7,6 +7,7 @@ use typehop_connector::{Field, column_list};
 use typehop_findings::{Error, Result};
 use typehop_plugin::{Domain, Kind, Zone};
 use typehop_schema::{TableName, quote_table_exact};
+use typehop_types::Mapper;
 use typehop_values::{Batch, Cell, write_text};
 
 use crate::session::is_about_rows;
@@ -34,7 +35,7 @@ impl Mysql {
         let syntax = self.mapper.syntax();
         let name = quote_table_exact(syntax, table);
         let columns = column_list(syntax, fields);
-        let sinks: Vec<_> = fields.iter().map(Sink::new).collect();
+        let sinks: Vec<_> = fields.iter().map(|field| Sink::new(&self.mapper, field)).collect();
         let most_bytes = STATEMENT_BYTES.min(self.longest_packet / 4);
         let mut insert = Insert::new(format!("INSERT INTO {name} ({columns}) VALUES "));
         for batch in batches {
@@ -164,12 +165,12 @@ impl Insert {
 }
 
 impl<'a> Sink<'a> {
-    fn new(field: &'a Field) -> Self {
+    fn new(mapper: &Mapper, field: &'a Field) -> Self {
         Self {
             field,
             domain: field.reading.domain.clone().zone(Zone::Local),
             wrapping: field.bound.binding.write_sql.as_deref().unwrap_or("{}").split("{}").collect(),
-            is_parsed_json: json::is_parsed(field),
+            is_parsed_json: json::is_parsed(mapper, field),
         }
     }
 

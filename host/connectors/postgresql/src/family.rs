@@ -7,6 +7,8 @@ use typehop_connector::{
 use typehop_findings::Result;
 use typehop_plugin::Kind;
 use typehop_schema::{Column, Table, TableName};
+use typehop_types::server::Query;
+use typehop_types::server::postgresql::TYPES;
 
 use crate::catalog::{self, PostgresqlUpkeep};
 use crate::intake;
@@ -15,10 +17,6 @@ use crate::safeguards::{COMMIT, LEAVE, NEW_SNAPSHOT, NO_TIMEOUTS, PostgresqlSafe
 pub struct PostgresqlFamily;
 
 impl ServerFamily for PostgresqlFamily {
-    fn dialects(&self) -> &'static [&'static str] {
-        &["POSTGRESQL"]
-    }
-
     fn no_limits(&self) -> &'static [&'static str] {
         &[NO_TIMEOUTS]
     }
@@ -39,8 +37,8 @@ impl ServerFamily for PostgresqlFamily {
         Some(&Self)
     }
 
-    fn type_list(&self) -> Option<&'static str> {
-        Some(catalog::TYPE_LIST)
+    fn type_list(&self) -> Option<Query> {
+        Some(TYPES)
     }
 
     fn complete_query(&self, database: &mut dyn SqlSession, sql: &str, columns: &mut [Column]) -> Result<Vec<String>> {

@@ -14,25 +14,29 @@ mod session;
 mod settings;
 mod tls;
 mod trial;
+mod tunnel;
 mod wire;
 mod write;
 
 use std::collections::HashMap;
 
 use typehop_connector::{
-    Canceller, Catalog, Connector, Endpoint, Field, Role, Safeguards, Scan, ServerFamily, Sink, Source, SqlSession,
-    Versions,
+    Canceller, Catalog, Connector, Endpoint, Field, Recognition, Role, Safeguards, Scan, Sink, Source, SqlSession,
+    Versions, enforces_foreign_keys, with_parameters,
 };
 use typehop_findings::Result;
-use typehop_plugin::Syntax;
+use typehop_plugin::{ServerVersion, Syntax};
 use typehop_schema::{Table, TableName, quote_exact, string_literal};
+use typehop_types::server::Query;
+use typehop_types::server::postgresql::{DATABASE, OWN_SCHEMA, TYPES};
 use typehop_types::{Dialects, Mapper};
 use typehop_values::Batch;
 
-use crate::family::PostgresqlFamily;
 pub use crate::registration::PostgresqlRegistration;
 use crate::safeguards::{NEW_SNAPSHOT, NO_TIMEOUTS, PostgresqlSafeguards, STAY};
 use crate::session::Session;
+
+const USUAL_PORT: u16 = 5432;
 
 /// Literals, defaults and the text of unknown types must mean the same on every server.
 const EXACT_TEXT: &str = "SET client_encoding = 'UTF8'; SET standard_conforming_strings = on; SET DateStyle = 'ISO';
@@ -43,12 +47,13 @@ fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connector>> 
 }
 
 fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Postgresql> {
-    let mut session =
-        Session::connect(endpoint, &format!("{STAY}; {NO_TIMEOUTS}; {EXACT_TEXT}; SET TimeZone = 'UTC'"))?;
-    let facts = session
-        .text_rows("SELECT current_setting('server_version'), pg_backend_pid(), current_setting('server_encoding')")?
-        .concat();
-    let [version, process, encoding] = std::array::from_fn(|at| facts.get(at).cloned().flatten().unwrap_or_default());
+    let recognition = Recognition::by_scheme(endpoint, dialects)?;
+    let settings = format!("{STAY}; {NO_TIMEOUTS}; {EXACT_TEXT}; SET TimeZone = 'UTC'");
+    let mut session = recognition.connect(USUAL_PORT, |endpoint| Session::connect(endpoint, &settings))?;
+    let facts = ["current_setting('server_version')", "pg_backend_pid()", "current_setting('server_encoding')"];
+    let ([version, process, encoding], server) = recognition.ask(facts, |sql| session.text_rows(sql))?;
+    let mapper = |context| recognition.mapper(&server, ServerVersion::find(&version), context);
+    let untyped = mapper(endpoint.context.clone())?;
     session.keep_vigil(process);
     if let Some(schema) = &endpoint.preferred_schema {
         // The rest of the path stays, for the types and functions of extensions.
@@ -56,7 +61,7 @@ fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Postgresql> {
         let path = format!("concat_ws(', ', {first}, nullif(current_setting('search_path'), ''))");
         session.execute(&format!("SELECT set_config('search_path', {path}, false)"))?;
     }
-    let setup = endpoint.added_setup(dialects, PostgresqlFamily.dialects())?;
+    let setup = untyped.lineage().native_setup();
     if !endpoint.connect_sql.is_empty() || !setup.is_empty() {
         endpoint.run_connect_sql(|statement| session.execute(statement))?;
         endpoint.run_setup(&setup, |statement| session.execute(statement));
@@ -65,22 +70,30 @@ fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Postgresql> {
     if endpoint.role == Role::Source {
         session.begin(NEW_SNAPSHOT)?;
     }
-    let mut known = endpoint.clone();
-    known.context.attributes.insert(encoding::ATTRIBUTE.into(), encoding);
-    known.context.type_list = session.text_rows(catalog::TYPE_LIST)?.into_iter().flatten().flatten().collect();
-    Ok(Postgresql {
-        mapper: known.mapper(dialects, "POSTGRESQL", &version)?,
+    let mut context = endpoint.context.clone();
+    context.attributes.insert(encoding::ATTRIBUTE.into(), encoding);
+    let types = untyped.server().needed(TYPES)?;
+    let listed = session.text_rows(types.sql()).map_err(|error| types.blame(error))?;
+    listed.first().map_or(Ok(()), |row| types.check_width(row.len()))?;
+    context.type_list = listed.into_iter().flatten().flatten().collect();
+    let mut connected = Postgresql {
+        mapper: mapper(context)?,
         session,
-        version,
+        server: format!("{} {version}", server.dialect.name()),
+        began_with_foreign_keys: true,
         remembered: HashMap::new(),
         repertoires: Default::default(),
-    })
+    };
+    connected.began_with_foreign_keys = enforces_foreign_keys(&mut connected)?;
+    Ok(connected)
 }
 
 struct Postgresql {
     session: Session,
     mapper: Mapper,
-    version: String,
+    /// Its name and version.
+    server: String,
+    began_with_foreign_keys: bool,
     /// The answers to what is asked again for every table.
     remembered: HashMap<&'static str, Vec<Vec<Option<String>>>>,
     repertoires: typehop_connector::Repertoires,
@@ -88,7 +101,7 @@ struct Postgresql {
 
 impl Connector for Postgresql {
     fn versions(&self) -> Versions {
-        Versions { server: format!("PostgreSQL {}", self.version), driver: None }
+        Versions { server: self.server.clone(), driver: None }
     }
 
     fn security(&self) -> typehop_connector::Security {
@@ -175,11 +188,6 @@ impl Sink for Postgresql {
     fn writes_at_once(&self) -> bool {
         true
     }
-
-    /// Not the relatives that store a table in its key's order, or by it.
-    fn prefers_key_last(&self) -> bool {
-        self.mapper.id() == "POSTGRESQL"
-    }
 }
 
 impl SqlSession for Postgresql {
@@ -196,13 +204,21 @@ impl SqlSession for Postgresql {
     }
 
     fn query_with(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<Vec<Option<String>>>> {
-        let Some(query) = [catalog::DATABASE, catalog::OWN_SCHEMA].into_iter().find(|query| *query == sql) else {
-            return self.session.prepared_rows(sql, parameters);
-        };
-        if !self.remembered.contains_key(query) {
-            self.remembered.insert(query, self.session.prepared_rows(query, &[])?);
+        self.session.prepared_rows(sql, parameters)
+    }
+
+    fn query_catalog(&mut self, query: Query, sql: &str, values: &[&str]) -> Result<Vec<Vec<Option<String>>>> {
+        if ![DATABASE.name, OWN_SCHEMA.name].contains(&query.name) {
+            return self.session.prepared_rows(&with_parameters(query, sql, values, '$'), values);
         }
-        Ok(self.remembered[query].clone())
+        if !self.remembered.contains_key(query.name) {
+            self.remembered.insert(query.name, self.session.prepared_rows(sql, &[])?);
+        }
+        Ok(self.remembered[query.name].clone())
+    }
+
+    fn began_with_foreign_keys(&self) -> bool {
+        self.began_with_foreign_keys
     }
 
     fn describe_query(&mut self, sql: &str) -> Result<Table> {

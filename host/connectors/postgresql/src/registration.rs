@@ -2,10 +2,11 @@ use std::collections::BTreeMap;
 
 use typehop_connector::{
     Connector, Connectors, Endpoint, JdbcTerms, LocationForm, Registration, Role, ServerFamily, SettingKind,
-    is_plain_server,
+    dialect_of_scheme, is_plain_server,
 };
 use typehop_findings::Result;
 use typehop_types::Dialects;
+use typehop_types::server::postgresql::PROTOCOL;
 
 use crate::family::PostgresqlFamily;
 use crate::{libpq, settings, tls};
@@ -32,16 +33,12 @@ impl Registration for PostgresqlRegistration {
         LocationForm::ServerUrl
     }
 
-    fn schemes(&self) -> &'static [&'static str] {
-        &["postgresql://"]
+    fn protocol(&self) -> Option<&'static str> {
+        Some(PROTOCOL)
     }
 
-    fn scheme_aliases(&self) -> &'static [&'static str] {
-        &["postgres://"]
-    }
-
-    fn implied_dialect(&self, _location: &str, _dialects: &Dialects) -> Result<Option<String>> {
-        Ok(Some("POSTGRESQL".into()))
+    fn implied_dialect(&self, location: &str, dialects: &Dialects) -> Result<Option<String>> {
+        Ok(Some(dialect_of_scheme(location, dialects)?.id().into()))
     }
 
     fn uses(&self, setting: SettingKind, _role: Role) -> bool {
@@ -66,9 +63,8 @@ impl Registration for PostgresqlRegistration {
 }
 
 impl JdbcTerms for PostgresqlRegistration {
-    fn location(&self, dialect: &str, address: &str) -> Option<String> {
-        let server = address.strip_prefix("postgresql://")?;
-        (dialect == "POSTGRESQL" && is_plain_server(server)).then(|| address.into())
+    fn location(&self, address: &str) -> Option<String> {
+        is_plain_server(address.split_once("://")?.1).then(|| address.into())
     }
 
     fn option_from_driver(&self, name: &str, value: &str, _all: &BTreeMap<String, String>) -> Option<(String, String)> {

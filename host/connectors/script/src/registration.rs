@@ -6,6 +6,8 @@ use typehop_types::Dialects;
 
 use crate::connector::ScriptConnector;
 
+const EXTENSIONS: [&str; 3] = ["sql", "ddl", "hql"];
+
 pub struct ScriptRegistration;
 
 impl ScriptRegistration {
@@ -15,7 +17,7 @@ impl ScriptRegistration {
             return false;
         }
         let extension = Path::new(argument).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        self.extensions().contains(&extension.as_str()) || (has_dialect && (argument == "-" || extension == "txt"))
+        EXTENSIONS.contains(&extension.as_str()) || (has_dialect && (argument == "-" || extension == "txt"))
     }
 }
 
@@ -26,10 +28,6 @@ impl Registration for ScriptRegistration {
 
     fn location_form(&self) -> LocationForm {
         LocationForm::Path
-    }
-
-    fn extensions(&self) -> &'static [&'static str] {
-        &["sql", "ddl", "hql"]
     }
 
     fn uses(&self, setting: SettingKind, _role: Role) -> bool {

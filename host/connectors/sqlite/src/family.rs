@@ -10,10 +10,6 @@ use crate::upkeep::SqliteUpkeep;
 pub struct SqliteFamily;
 
 impl ServerFamily for SqliteFamily {
-    fn dialects(&self) -> &'static [&'static str] {
-        &["SQLITE"]
-    }
-
     fn upkeep(&self) -> &'static dyn Upkeep {
         &SqliteUpkeep
     }

@@ -98,8 +98,10 @@ fn connect(path: &Path, endpoint: &Endpoint) -> Result<Connection> {
 fn set_pragmas(connection: &Connection, endpoint: &Endpoint) -> Result<()> {
     let failed = |error| fault(endpoint, error);
     for (name, value) in &endpoint.properties {
-        let known: Vec<String> =
-            crate::describe::all(connection, "PRAGMA pragma_list", [], |row| row.get(0)).map_err(failed)?;
+        let known: Vec<String> = connection
+            .prepare("PRAGMA pragma_list")
+            .and_then(|mut list| list.query_map([], |row| row.get(0))?.collect())
+            .map_err(failed)?;
         if !known.contains(&name.to_lowercase()) {
             return Err(Error::usage(format!("{}: SQLite has no option `{name}`", endpoint.label))
                 .suggest(name, known)

@@ -1,9 +1,10 @@
 //! Finds beforehand what a column's affinity would change or its table refuse, through any connection to SQLite.
 
-use typehop_connector::{Inlet, SqlSession};
+use typehop_connector::{Inlet, SqlSession, ask};
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Kind, Special};
 use typehop_schema::TableName;
+use typehop_types::server::sqlite::STRICT;
 use typehop_values::Cell;
 
 use crate::affinity::Affinity;
@@ -13,9 +14,7 @@ pub fn adapt(database: &mut dyn SqlSession, table: &TableName, inlets: &mut [Inl
     // Cells of any other source were converted to the column's own class.
     let is_loose =
         |inlet: &Inlet<'_>| inlet.source.domain.has(Special::Anything) || inlet.source.domain.kind == Kind::Any;
-    let strict = "SELECT 1 FROM pragma_table_list($1) WHERE schema = $2 COLLATE NOCASE AND strict";
-    let is_strict =
-        inlets.iter().any(is_loose) && !database.query_with(strict, &[&table.name, schema_of(table)])?.is_empty();
+    let is_strict = inlets.iter().any(is_loose) && !ask(database, STRICT, &[schema_of(table), &table.name])?.is_empty();
     for inlet in inlets {
         let affinity = Affinity::of(&inlet.column.declared.column_type);
         if is_loose(inlet) && (is_strict || inlet.column.identity.is_some() && !inlet.is_same_type()) {

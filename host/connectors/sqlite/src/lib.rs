@@ -1,8 +1,10 @@
 //! Reads and writes SQLite files.
 
 mod affinity;
+mod catalog;
 mod describe;
 mod family;
+mod fault;
 mod file;
 mod intake;
 mod registration;
@@ -15,44 +17,49 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, ErrorCode, InterruptHandle, Row};
+use rusqlite::{Connection, InterruptHandle, Row};
 use typehop_connector::{
-    Canceller, Catalog, Connector, Endpoint, Field, Role, Scan, ServerFamily, Sink, Source, SqlSession, TableOrQuery,
-    Versions, Vigil,
+    Canceller, Catalog, Connector, Endpoint, Field, Role, Scan, Sink, Source, SqlSession, TableOrQuery, Versions,
+    Vigil, can_list, check_all_listed, dialect_of_scheme, enforces_foreign_keys,
 };
-use typehop_findings::{Code, Error, ErrorKind, Finding, Result};
+use typehop_findings::{Error, Result};
+use typehop_plugin::ServerVersion;
 use typehop_schema::{Table, TableName};
+use typehop_types::server::sqlite::{COLUMNS, OTHER_OBJECTS, PROTOCOL};
 use typehop_types::{Dialects, Mapper};
 use typehop_values::Batch;
 
+use crate::catalog::CatalogReader;
 use crate::describe::Definitions;
-use crate::family::SqliteFamily;
+use crate::fault::fault;
 use crate::file::DatabaseFile;
 pub use crate::registration::SqliteRegistration;
 use crate::upkeep::SqliteUpkeep;
 
 fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connector>> {
-    let mapper = endpoint.mapper(dialects, "SQLITE", rusqlite::version())?;
+    let own = dialect_of_scheme(PROTOCOL, dialects)?;
+    let mut context = endpoint.context.clone();
+    context.server_version = ServerVersion::find(rusqlite::version());
+    let mapper = dialects.mapper(endpoint.dialect.as_deref().unwrap_or(own.id()), context)?.on(&own);
     let vigil = Vigil::start(&endpoint.label, || Some("a lock that another program holds, or for the disk".into()));
     let waiting = vigil.wait();
     let (file, connection) = DatabaseFile::open(endpoint)?;
-    let setup = endpoint.added_setup(dialects, SqliteFamily.dialects())?;
+    let setup = mapper.lineage().native_setup();
     endpoint.run_setup(&setup, |statement| connection.execute_batch(statement).map_err(|error| fault(endpoint, error)));
     drop(waiting);
     let interrupt = Arc::new(Mutex::new(connection.get_interrupt_handle()));
-    let checks_foreign_keys = connection.pragma_query_value(None, "foreign_keys", |row| row.get(0));
-    let checks_foreign_keys = checks_foreign_keys.map_err(|error| fault(endpoint, error))?;
     let definitions = Definitions::default();
-    let sqlite = Sqlite {
+    let mut sqlite = Sqlite {
         connection,
         file,
         interrupt,
         definitions,
         vigil,
-        checks_foreign_keys,
+        checks_foreign_keys: false,
         mapper,
         endpoint: endpoint.clone(),
     };
+    sqlite.checks_foreign_keys = enforces_foreign_keys(&mut sqlite)?;
     sqlite.require_schema(endpoint.preferred_schema.as_deref())?;
     Ok(Box::new(sqlite))
 }
@@ -92,37 +99,13 @@ impl Sqlite {
         )))
     }
 
+    fn catalog(&self) -> CatalogReader<'_> {
+        CatalogReader { connection: &self.connection, server: self.mapper.server(), endpoint: &self.endpoint }
+    }
+
     fn fault(&self, error: rusqlite::Error) -> Error {
         fault(&self.endpoint, error)
     }
-}
-
-fn fault(endpoint: &Endpoint, error: rusqlite::Error) -> Error {
-    let cause = match &error {
-        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
-        other => other.to_string(),
-    };
-    let message = format!("{}: {cause}", endpoint.label);
-    match error.sqlite_error_code() {
-        Some(ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch | ErrorCode::TooBig) => {
-            Error::from(Finding::new(Code::RowsRefused, message)).hint("correct the rows, or the target's constraint")
-        }
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            Error::failed(message).hint("close the program that is using it, or raise HOP_DATABASE_CONNECTION_TIMEOUT")
-        }
-        Some(ErrorCode::NotADatabase) => Error::failed(message).hint("check that it is an unencrypted SQLite file"),
-        Some(ErrorCode::DatabaseCorrupt) => Error::failed(message).hint("try `.recover` in the sqlite3 shell"),
-        Some(ErrorCode::ReadOnly) if endpoint.role != Role::Target => Error::failed(message)
-            .hint("a source is never changed; if a write to it was cut short, open it once with sqlite3 to undo that"),
-        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
-            Error::failed(message).hint("check that its folder exists, and the permissions of both")
-        }
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            Error::failed(message).of_kind(ErrorKind::Aborted).hint("check that its disk has room")
-        }
-        _ => Error::failed(message),
-    }
-    .caused_by(error)
 }
 
 impl Drop for Sqlite {
@@ -166,16 +149,23 @@ impl Catalog for Sqlite {
     }
 
     fn tables(&mut self, schema: Option<&str>) -> Result<Vec<TableName>> {
-        describe::tables(&self.connection, schema).map_err(|error| self.fault(error))
+        describe::tables(self.catalog(), schema)
     }
 
     fn other_objects(&mut self, schema: Option<&str>) -> Result<Vec<String>> {
-        describe::other_objects(&self.connection, schema).map_err(|error| self.fault(error))
+        let mut objects = Vec::new();
+        if can_list(self, OTHER_OBJECTS, &mut objects) {
+            objects = describe::other_objects(self.catalog(), schema)?;
+        }
+        Ok(objects)
     }
 
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>> {
-        let found = describe::table(&self.connection, &mut self.definitions, name);
-        let Some(mut table) = found.map_err(|error| self.fault(error))? else { return Ok(None) };
+        let mut definitions = std::mem::take(&mut self.definitions);
+        let found = describe::table(self.catalog(), &mut definitions, name);
+        self.definitions = definitions;
+        let Some(mut table) = found? else { return Ok(None) };
+        check_all_listed(self, COLUMNS, &table)?;
         if self.endpoint.role == Role::Source {
             self.narrow_untyped(TableOrQuery::Table(name), &mut table.columns)?;
         }
@@ -247,9 +237,8 @@ impl SqlSession for Sqlite {
         self.execute("BEGIN IMMEDIATE")
     }
 
-    fn enforce_foreign_keys(&mut self, enforced: bool) -> Result<bool> {
-        let set = self.connection.pragma_update(None, "foreign_keys", enforced && self.checks_foreign_keys);
-        set.map(|()| true).map_err(|error| self.fault(error))
+    fn began_with_foreign_keys(&self) -> bool {
+        self.checks_foreign_keys
     }
 
     fn safeguards(&self) -> &'static dyn typehop_connector::Safeguards {

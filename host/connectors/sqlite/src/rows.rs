@@ -45,7 +45,7 @@ impl Sqlite {
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<u64> {
         let failed = |error| self.fault(error);
-        let affinities = self.affinities(table, fields).map_err(failed)?;
+        let affinities = self.affinities(table, fields)?;
         let width = fields.len().max(1);
         let many = (VALUES_A_STATEMENT / width).max(1);
         let mut insert_many = self.connection.prepare(&self.insert(table, fields, many)).map_err(failed)?;
@@ -89,8 +89,8 @@ impl Sqlite {
     }
 
     /// By the types as the table declares them, which is all that SQLite goes by.
-    fn affinities(&self, table: &TableName, fields: &[Field]) -> rusqlite::Result<Vec<Affinity>> {
-        let columns = describe::columns(&self.connection, table)?.into_iter();
+    fn affinities(&self, table: &TableName, fields: &[Field]) -> Result<Vec<Affinity>> {
+        let columns = describe::columns(self.catalog(), table)?.into_iter();
         let affinities: HashMap<_, _> = columns
             .map(|(column, _)| (column.name.to_ascii_lowercase(), Affinity::of(&column.declared.column_type)))
             .collect();

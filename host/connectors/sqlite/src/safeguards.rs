@@ -1,8 +1,9 @@
 //! SQLite has one writer and a true snapshot, so only its triggers need watching.
 
-use typehop_connector::{Safeguards, SqlSession, Trigger, losses_by_counting};
+use typehop_connector::{Safeguards, SqlSession, Trigger, ask_texts, losses_by_counting};
 use typehop_findings::Result;
 use typehop_schema::{TableName, quote_exact};
+use typehop_types::server::sqlite::TRIGGER_BODIES;
 
 pub struct SqliteSafeguards;
 
@@ -14,6 +15,5 @@ impl Safeguards for SqliteSafeguards {
 
 fn triggers(database: &mut dyn SqlSession, beside: &TableName) -> Result<Vec<Trigger>> {
     let schema = quote_exact(database.mapper().syntax(), crate::describe::schema_of(beside));
-    let rows = database.query(&format!("SELECT tbl_name, sql FROM {schema}.sqlite_schema WHERE type = 'trigger'"))?;
-    Ok(rows.into_iter().filter_map(|row| Vec::from_iter(row.into_iter().flatten()).try_into().ok()).collect())
+    ask_texts(database, TRIGGER_BODIES, &[&schema])
 }

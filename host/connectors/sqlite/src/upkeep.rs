@@ -1,14 +1,9 @@
 //! What hangs on a table, read through any connection to SQLite.
 
-use typehop_connector::{Attachment, Rebuild, SqlSession, Upkeep};
+use typehop_connector::{Attachment, Rebuild, SqlSession, Upkeep, ask};
 use typehop_findings::{Code, Result};
 use typehop_schema::{Table, left_out_finding};
-
-const STORED: &str = "
-    SELECT type, name, sql FROM sqlite_master
-    WHERE sql IS NOT NULL AND (type IN ('index', 'trigger') AND tbl_name = $1 COLLATE NOCASE
-      OR type = 'view' AND instr(lower(sql), lower($1)))
-    ORDER BY rowid DESC";
+use typehop_types::server::sqlite::STORED_OBJECTS;
 
 pub struct SqliteUpkeep;
 
@@ -24,7 +19,7 @@ impl Upkeep for SqliteUpkeep {
         found.extend(checks.map(Attachment::beyond_us));
         // A UNIQUE clause has no statement of its own.
         found.extend(rebuild.own_indexes().filter(|index| index.name.is_none()).map(|index| rebuild.remade(index)));
-        for row in database.query_with(STORED, &[&rebuild.old.name.name])? {
+        for row in ask(database, STORED_OBJECTS, &[&rebuild.old.name.name])? {
             let [Some(kind), Some(name), Some(statement)] = row.as_slice() else { continue };
             let stored = Attachment::restored(format!("{kind} {name}"), vec![statement.clone()]);
             match kind.as_str() {

@@ -6,7 +6,7 @@ use typehop_connector::secrets_in;
 use typehop_findings::{Error, Result};
 
 pub fn path_in(url: &str) -> Result<String> {
-    let rest = url.strip_prefix("sqlite:").unwrap_or(url);
+    let rest = url.split_once(':').map_or(url, |(_, rest)| rest);
     if rest.contains(['?', '%']) || !secrets_in(url).is_empty() {
         return Err(Error::usage("a sqlite: URL holds only a path, with no login, option or % escape").hint(
             "give the file's path as it is, and a PRAGMA with ⟨option:source-option⟩ or ⟨option:target-option⟩",

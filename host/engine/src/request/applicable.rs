@@ -51,10 +51,10 @@ impl SourceParts<'_> {
         if names.into.is_some() {
             refuse(&[("keep-schemas", names.keep_schemas)], "a table that is given a name")?;
         }
-        self.check_kind_of_source()
+        self.check_kind_of_source(call)
     }
 
-    fn check_kind_of_source(&self) -> Result<()> {
+    fn check_kind_of_source(&self, call: &Call) -> Result<()> {
         let SourceEnd { location, connection, file } = self.source;
         let ignores_formats = ("ignore-string-format", !self.columns.ignore_string_format.is_empty());
         let for_files = [&file.given()[..], &[ignores_formats]].concat();
@@ -69,7 +69,7 @@ impl SourceParts<'_> {
             refuse(&for_connections, "a script")?;
             return refuse(&for_files, "a script");
         }
-        if !takes_file_options(location) {
+        if !takes_file_options(&call.engine.dialects(), location) {
             return refuse(&for_files, "a source that is a database");
         }
         refuse(&[("keep-schemas", self.names.keep_schemas)], "a source that is a file")?;
@@ -91,7 +91,7 @@ pub fn check_target(call: &Call, target: &TargetEnd, names: &TargetNames, evolve
     let TargetEnd { location, connection, naming, .. } = target;
     call.wording.secrets.add_connection(location, connection);
     attributes::check("target-attribute", &connection.attributes)?;
-    if !takes_file_options(location) {
+    if !takes_file_options(&call.engine.dialects(), location) {
         let for_files = [("target-format", target.format.is_some()), ("target-delimiter", target.delimiter.is_some())];
         return refuse(&for_files, "a target that is a database");
     }

@@ -44,7 +44,7 @@ impl<'a> Worker<'a> {
         let job = &plan.jobs[position];
         let name = &job.target.name;
         let under = &if swap.is_some() { staging_name(&plan.sql, name) } else { name.clone() };
-        let (create, add_key) = match self.session()?.prefers_key_last() {
+        let (create, add_key) = match self.session()?.mapper().server().adds_key_after_rows() {
             true => table.create_then_key(under),
             false => (table.create(under), Vec::new()),
         };

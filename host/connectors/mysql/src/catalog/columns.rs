@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
+use typehop_connector::texts_of;
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Kind, Special, Unit};
 use typehop_schema::{Column, DefaultValue, Identity, quote_exact, read_default};
+use typehop_types::server::mysql::{PARSES_JSON, SHOWS_DEFAULTS_AS_SQL};
 use typehop_types::{Declared, Mapper};
 use typehop_values::facet;
 
-use super::texts;
 use crate::places::Places;
 use crate::{json, undefined_bytes};
 
 /// What a table's columns are read in the light of.
 pub(super) struct Facts {
-    pub is_mariadb: bool,
     pub usual_collation: String,
     pub next: Option<i128>,
     /// The clauses that no column's type has accounted for.
@@ -24,7 +24,7 @@ pub(super) struct Facts {
 impl Facts {
     pub fn column(&mut self, mapper: &Mapper, row: Vec<Option<String>>, left_out: &mut Vec<String>) -> Result<Column> {
         let default = row.get(3).cloned().flatten();
-        let [name, column_type, nullable, _, extra, character_set, collation] = texts(row);
+        let [name, column_type, nullable, _, extra, character_set, collation] = texts_of(row);
         let extra = extra.to_lowercase();
         let syntax = mapper.syntax();
         // MariaDB's JSON is LONGTEXT with a check.
@@ -39,7 +39,9 @@ impl Facts {
         column.identity = extra.contains("auto_increment").then_some(Identity { next: self.next });
         column.generated = ["virtual generated", "stored generated"].iter().any(|kind| extra.contains(kind));
         column.default = default.and_then(|text| match () {
-            () if self.is_mariadb || column_type.starts_with("bit") => read_default(syntax, &text),
+            () if mapper.server().has(SHOWS_DEFAULTS_AS_SQL) || column_type.starts_with("bit") => {
+                read_default(syntax, &text)
+            }
             // MySQL escapes an expression once more, and gives a literal without its quotes.
             () if extra.contains("default_generated") => read_default(syntax, &unescape(&from_bytes(&text))),
             () if column_type.contains("binary") => Some(DefaultValue::Expression(text)),
@@ -53,7 +55,7 @@ impl Facts {
         }
         if !matches!(character_set.as_str(), "" | "utf8mb4") {
             column.declared.domain = in_character_set(mapper.read(&column.declared)?.domain, &character_set);
-        } else if column_type == "json" && mapper.id() == "MYSQL" {
+        } else if column_type == "json" && mapper.lineage().server.has(PARSES_JSON) {
             column.declared.domain = Some(json::domain());
         } else {
             column.declared.domain = Places::of(column_type).and_then(Places::domain);

@@ -7,6 +7,7 @@ use typehop_plugin::{Domain, Kind};
 use typehop_schema::{
     Column, DefaultValue, Table, TableName, quote_exact, quote_table_exact, read_default, string_literal,
 };
+use typehop_types::server::mysql::{COMPOUND_STATEMENTS, SHOWS_DEFAULTS_AS_SQL};
 
 use super::{rows, schema_or_own};
 
@@ -15,17 +16,18 @@ struct Asker<'a> {
     database: &'a mut dyn SqlSession,
     table: &'a str,
     column: String,
-    is_mariadb: bool,
+    shows_sql: bool,
 }
 
-pub(super) fn restore(database: &mut dyn SqlSession, table: &mut Table, is_mariadb: bool) -> Result<()> {
+pub(super) fn restore(database: &mut dyn SqlSession, table: &mut Table) -> Result<()> {
     let mapper = database.mapper().clone();
+    let shows_sql = mapper.server().has(SHOWS_DEFAULTS_AS_SQL);
     for column in &mut table.columns {
         let has_mark = |text: &str| text.contains('?');
         let default_is_garbled = match &column.default {
             Some(DefaultValue::Text(text)) => has_mark(text),
             // MySQL shows binary in hex, but only up to its first zero.
-            Some(DefaultValue::Expression(sql)) => has_mark(sql) || !is_mariadb && sql.starts_with("0x"),
+            Some(DefaultValue::Expression(sql)) => has_mark(sql) || !shows_sql && sql.starts_with("0x"),
             _ => false,
         };
         let labels_are_garbled = has_mark(&column.declared.column_type) && holds_emoji(column);
@@ -35,7 +37,7 @@ pub(super) fn restore(database: &mut dyn SqlSession, table: &mut Table, is_maria
         let schema = Some(schema_or_own(database, table.name.schema.as_deref())?);
         let quoted = quote_table_exact(mapper.syntax(), &TableName { schema, name: table.name.name.clone() });
         let name = quote_exact(mapper.syntax(), &column.name);
-        let mut asker = Asker { database, table: &quoted, column: name, is_mariadb };
+        let mut asker = Asker { database, table: &quoted, column: name, shows_sql };
         let Domain { kind, mut labels, .. } = mapper.read(&column.declared)?.domain;
         if labels_are_garbled {
             for label in asker.restore_labels(kind, &mut labels)? {
@@ -91,7 +93,7 @@ impl Asker<'_> {
 
     /// In the order of their numbers.
     fn labels(&mut self, numbers: &[u64]) -> Option<Vec<String>> {
-        if !self.is_mariadb {
+        if !self.database.mapper().server().has(COMPOUND_STATEMENTS) {
             return self.in_scratch_table(numbers);
         }
         let list = |item: fn(&u64) -> String| numbers.iter().map(item).collect::<Vec<_>>().join(", ");
@@ -107,7 +109,7 @@ impl Asker<'_> {
     fn default(&mut self, shown: Option<DefaultValue>, kind: Kind) -> Option<DefaultValue> {
         match shown? {
             DefaultValue::Expression(sql) if kind != Kind::Binary || !sql.starts_with(['0', '\'']) => {
-                if self.is_mariadb { self.expression(&sql) } else { Some(sql) }.map(DefaultValue::Expression)
+                if self.shows_sql { self.expression(&sql) } else { Some(sql) }.map(DefaultValue::Expression)
             }
             _ if kind == Kind::Binary => {
                 let bytes = self.constant("HEX({})").and_then(|digits| hex::decode(digits).ok());
@@ -139,7 +141,7 @@ impl Asker<'_> {
 
     /// MySQL defines a default in hex if it cannot show it. Otherwise each `?` in the `shown` text is one.
     fn in_definition(&mut self, shown: Option<String>) -> Option<Vec<u8>> {
-        if self.is_mariadb {
+        if self.shows_sql {
             return None;
         }
         let line = self.definition()?;

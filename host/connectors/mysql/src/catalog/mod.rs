@@ -1,6 +1,4 @@
 //! Reads `information_schema` through any connection, so that a table is described alike over JDBC.
-//!
-//! Each query names its schema and table by constants, or the server would open every table to answer it.
 
 mod alter;
 mod columns;
@@ -15,50 +13,17 @@ use columns::Facts;
 use grants::Grants;
 use keys::{add_foreign_keys, add_indexes};
 use shown::Shown;
-use typehop_connector::SqlSession;
+use typehop_connector::{SqlSession, ask, ask_texts, can_list, check_all_listed, texts_of};
 use typehop_findings::{Error, Result};
 use typehop_schema::{Table, TableName, UNSEEN_CODE, UNSEEN_CONSTRAINTS};
+use typehop_types::server::mysql::{
+    CHECKS, CHILDREN, COLUMNS, FOREIGN_KEYS, INDEXES, OTHER_OBJECTS, TABLE, TABLES, TRIGGERS,
+};
 pub use upkeep::MysqlUpkeep;
 
-const TABLES: &str = "
-    SELECT table_name FROM information_schema.tables
-    WHERE table_schema = $1 AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
-
-const OTHER_OBJECTS: &str = "
-    SELECT concat(lower(table_type), ' ', table_name) FROM information_schema.tables
-      WHERE table_schema = $1 AND table_type IN ('VIEW', 'SEQUENCE')
-    UNION ALL SELECT concat(lower(routine_type), ' ', routine_name) FROM information_schema.routines
-      WHERE routine_schema = $1
-    UNION ALL SELECT concat('event ', event_name) FROM information_schema.events WHERE event_schema = $1
-    ORDER BY 1";
-
-const TABLE: &str = "
-    SELECT table_name, table_rows, auto_increment, table_type, create_options, version()
-    FROM information_schema.tables WHERE table_schema = $1 AND table_name = $2";
-
-const COLUMNS: &str = "
-    SELECT column_name, column_type, is_nullable, column_default, extra, character_set_name, collation_name
-    FROM information_schema.columns WHERE table_schema = $1 AND table_name = $2 ORDER BY ordinal_position";
-
-const USUAL_COLLATION: &str = "SELECT collation(convert('' USING utf8mb4))";
-
-const CHILDREN: &str = "
-    SELECT DISTINCT table_schema, table_name FROM information_schema.key_column_usage
-    WHERE referenced_table_schema = $1";
-
-const MARIADB_CHECKS: &str = "
-    SELECT constraint_name, check_clause FROM information_schema.check_constraints
-    WHERE constraint_schema = $1 AND table_name = $2";
-
-const MYSQL_CHECKS: &str = "
-    SELECT constraint_name, '' FROM information_schema.table_constraints
-    WHERE table_schema = $1 AND table_name = $2 AND constraint_type = 'CHECK'";
-
-const TRIGGERS: &str = "
-    SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = $1 AND event_object_table = $2";
-
 /// The same for any two connections to one server.
-pub(crate) const SERVER: &str = "concat_ws('/', @@hostname, @@port, @@datadir)";
+/// Machines in two networks may have one name. A UUID ends in the address of its maker's network card.
+pub(crate) const SERVER: &str = "concat_ws('/', @@hostname, right(uuid(), 12), @@port, @@datadir)";
 
 pub fn place_of(database: &mut dyn SqlSession, table: &TableName) -> Result<String> {
     let schema = schema_or_own(database, table.schema.as_deref())?;
@@ -71,14 +36,17 @@ pub fn place_of(database: &mut dyn SqlSession, table: &TableName) -> Result<Stri
 pub fn tables(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec<TableName>> {
     let wanted = schema_or_own(database, schema)?;
     let named = |[name]: [String; 1]| TableName { schema: schema.map(str::to_owned), name };
-    let mut tables: Vec<_> = rows(database, TABLES, &[&wanted])?.into_iter().map(named).collect();
+    let mut tables: Vec<_> = ask_texts(database, TABLES, &[&wanted])?.into_iter().map(named).collect();
     tables.sort();
     Ok(tables)
 }
 
 pub fn other_objects(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec<String>> {
     let schema = schema_or_own(database, schema)?;
-    let mut objects = rows::<1>(database, OTHER_OBJECTS, &[&schema])?.concat();
+    let mut objects = Vec::new();
+    if can_list(database, OTHER_OBJECTS, &mut objects) {
+        objects = ask_texts::<1>(database, OTHER_OBJECTS, &[&schema])?.concat();
+    }
     if !Grants::read(database)?.sees_routines_and_events(&schema) {
         objects.push(UNSEEN_CODE.into());
     }
@@ -87,18 +55,19 @@ pub fn other_objects(database: &mut dyn SqlSession, schema: Option<&str>) -> Res
 
 /// The tables of any schema that have a foreign key into the schemas of these.
 pub fn children(database: &mut dyn SqlSession, parents: &[TableName]) -> Result<Vec<TableName>> {
-    typehop_connector::children_by_query(database, parents, CHILDREN, schema_or_own)
+    typehop_connector::children_by_query(database, parents, [CHILDREN, FOREIGN_KEYS], schema_or_own)
 }
 
 pub fn describe(database: &mut dyn SqlSession, name: &TableName) -> Result<Option<Table>> {
     let schema = schema_or_own(database, name.schema.as_deref())?;
     let key: &[&str] = &[&schema, &name.name];
-    let Some([stored_name, row_count, next, table_type, options, version]) = rows(database, TABLE, key)?.pop() else {
+    let Some([stored_name, row_count, next, table_type, options, usual_collation]) =
+        ask_texts(database, TABLE, key)?.pop()
+    else {
         return Ok(None);
     };
     let name = TableName { schema: name.schema.clone(), name: stored_name };
     let mut table = Table { name, estimated_rows: row_count.parse().ok().filter(|rows| *rows > 0), ..Table::default() };
-    let is_mariadb = version.contains("MariaDB");
     let grants = Grants::read(database)?;
     let mut shown = None;
     let is_table = matches!(table_type.as_str(), "BASE TABLE" | "SYSTEM VERSIONED");
@@ -111,29 +80,37 @@ pub fn describe(database: &mut dyn SqlSession, name: &TableName) -> Result<Optio
     }
     let checks = match &shown {
         Some(shown) => shown.checks(),
-        None => rows(database, if is_mariadb { MARIADB_CHECKS } else { MYSQL_CHECKS }, key)?,
+        None if can_list(database, CHECKS, &mut table.left_out) => ask_texts(database, CHECKS, key)?,
+        None => Vec::new(),
     };
     let mut facts = Facts {
-        is_mariadb,
-        usual_collation: rows::<1>(database, USUAL_COLLATION, &[])?.concat().concat(),
+        usual_collation,
         next: next.parse().ok(),
         // Names in a clause are quoted as the session's mode has it.
         checks: checks.iter().map(|[_, clause]| clause.replace('"', "`")).collect(),
     };
-    for row in database.query_with(COLUMNS, key)? {
+    for row in ask(database, COLUMNS, key)? {
         let column = facts.column(database.mapper(), row, &mut table.left_out)?;
         table.columns.push(column);
     }
-    garbled::restore(database, &mut table, is_mariadb)?;
-    add_foreign_keys(database, key, &mut table)?;
+    check_all_listed(database, COLUMNS, &table)?;
+    garbled::restore(database, &mut table)?;
+    if can_list(database, FOREIGN_KEYS, &mut table.left_out) {
+        add_foreign_keys(database, key, &mut table)?;
+    }
     if let Some(shown) = &shown {
         shown.add_actions(&mut table);
     }
-    add_indexes(database, key, &mut table)?;
+    if can_list(database, INDEXES, &mut table.left_out) {
+        add_indexes(database, key, &mut table)?;
+    }
 
     let checks = checks.into_iter().filter(|[_, clause]| facts.checks.contains(&clause.replace('"', "`")));
     table.left_out.extend(checks.map(|[name, _]| format!("check {name}")));
-    let triggers = rows(database, TRIGGERS, key)?;
+    let mut triggers = Vec::new();
+    if can_list(database, TRIGGERS, &mut table.left_out) {
+        triggers = ask_texts(database, TRIGGERS, key)?;
+    }
     if is_table && triggers.is_empty() && !grants.has("TRIGGER", &schema, Some(&table.name.name)) {
         table.left_out.push(UNSEEN_CODE.into());
     }
@@ -164,10 +141,5 @@ pub(crate) fn rows<const N: usize>(
     sql: &str,
     parameters: &[&str],
 ) -> Result<Vec<[String; N]>> {
-    Ok(database.query_with(sql, parameters)?.into_iter().map(texts).collect())
-}
-
-fn texts<const N: usize>(row: Vec<Option<String>>) -> [String; N] {
-    let mut values = row.into_iter();
-    std::array::from_fn(|_| values.next().flatten().unwrap_or_default())
+    Ok(database.query_with(sql, parameters)?.into_iter().map(texts_of).collect())
 }

@@ -3,15 +3,12 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use typehop_connector::SqlSession;
+use typehop_connector::{SqlSession, ask_texts};
 use typehop_findings::{Error, Result};
 use typehop_schema::{Sql, TableName};
+use typehop_types::server::mysql::COLUMNS;
 
 use super::{rows, schema_or_own};
-
-const COLLATIONS: &str = "
-    SELECT column_name, character_set_name, collation_name FROM information_schema.columns
-    WHERE table_schema = $1 AND table_name = $2";
 
 pub(super) struct StoredTable {
     pub columns: Vec<StoredColumn>,
@@ -48,13 +45,13 @@ impl StoredTable {
         let body = &outer[bracket][1..outer[bracket].len() - 1];
 
         let schema = schema_or_own(database, table.schema.as_deref())?;
-        let collations = rows::<3>(database, COLLATIONS, &[&schema, &table.name])?;
+        let collations = ask_texts::<7>(database, COLUMNS, &[&schema, &table.name])?;
         let options = outer[bracket + 1..].iter().map(|word| word.to_string()).collect();
         let mut stored = Self { columns: Vec::new(), keys: Vec::new(), options };
         for item in cut(body, |c| c == ',').into_iter().map(|place| body[place].trim()) {
-            let is_its = |[name, ..]: &&[String; 3]| words(item).first().is_some_and(|word| unquoted(word) == *name);
+            let is_its = |[name, ..]: &&[String; 7]| words(item).first().is_some_and(|word| unquoted(word) == *name);
             match collations.iter().find(is_its) {
-                Some([_, set, collation]) => {
+                Some([.., set, collation]) => {
                     let collation = (!set.is_empty()).then(|| format!("CHARACTER SET {set} COLLATE {collation}"));
                     stored.columns.push(StoredColumn { collation, ..StoredColumn::read(item) });
                 }

@@ -1,30 +1,16 @@
 //! What a table keeps when it is altered or rebuilt. Grants and views need nothing: they find a table by its name.
 
-use typehop_connector::{Advance, Attachment, Rebuild, SqlSession, Upkeep};
+use typehop_connector::{Advance, Attachment, Rebuild, SqlSession, Upkeep, ask_texts};
 use typehop_findings::Result;
 use typehop_schema::{Alteration, Column, ColumnChange, DefaultValue, Sql, Table, TableName};
+use typehop_types::server::Query;
+use typehop_types::server::mysql::{
+    CHECK_NAMES_PER_TABLE, DEPENDENT_VIEWS, KEY_COLUMNS_ARE_FIXED, KEY_PARTNERS, SHOWS_TRIGGERS_TO_WRITERS, TRIGGERS,
+};
 
 use super::grants::Grants;
 use super::stored::{StoredColumn, StoredTable, cut, unquoted, words};
 use super::{alter, rows, schema_or_own};
-
-const TRIGGERS: &str = "
-    SELECT trigger_name, action_timing, event_manipulation, definer FROM information_schema.triggers
-    WHERE event_object_schema = $1 AND event_object_table = $2 ORDER BY action_order";
-
-/// The server prints a view's columns with their tables.
-const VIEWS: &str = "
-    SELECT table_name, view_definition FROM information_schema.views
-    WHERE locate(concat('`', $1, '`.`', $2, '`'), view_definition)";
-
-/// Each column of the table that is in a foreign key, with the column at the key's other end.
-const KEY_PARTNERS: &str = "
-    SELECT constraint_name, column_name, referenced_table_name, referenced_column_name
-      FROM information_schema.key_column_usage
-    WHERE table_schema = $1 AND table_name = $2 AND referenced_table_name IS NOT NULL
-    UNION ALL SELECT constraint_name, referenced_column_name, table_name, column_name
-      FROM information_schema.key_column_usage
-    WHERE referenced_table_schema = $1 AND referenced_table_name = $2";
 
 pub struct MysqlUpkeep;
 
@@ -44,9 +30,9 @@ impl Upkeep for MysqlUpkeep {
         database: &mut dyn SqlSession,
         tables: &[(&Table, &[ColumnChange])],
     ) -> Result<Vec<Attachment>> {
-        let is_mariadb = database.mapper().context().extends("MARIADB");
+        let is_fixed = database.mapper().server().has(KEY_COLUMNS_ARE_FIXED);
         let changes_type = |change: &&ColumnChange| match &change.action {
-            Alteration::Retype { from, .. } => is_mariadb || !from.to_lowercase().contains("char"),
+            Alteration::Retype { from, .. } => is_fixed || !from.to_lowercase().contains("char"),
             _ => false,
         };
         let is_retyped = |table: &str, column: &str| {
@@ -95,14 +81,13 @@ impl Upkeep for MysqlUpkeep {
     fn attachments(&self, database: &mut dyn SqlSession, rebuild: &Rebuild<'_>) -> Result<Vec<Attachment>> {
         let old = StoredTable::read(database, rebuild.sql, &rebuild.old.name)?;
         let mut found = triggers(database, rebuild)?;
-        // MariaDB lists a table's triggers for whoever may write it.
         let name = &rebuild.old.name;
-        let is_mariadb = database.mapper().context().extends("MARIADB");
+        let are_shown = database.mapper().server().has(SHOWS_TRIGGERS_TO_WRITERS);
         let schema = schema_or_own(database, name.schema.as_deref())?;
-        if !is_mariadb && !Grants::read(database)?.has("TRIGGER", &schema, Some(&name.name)) {
+        if !are_shown && !Grants::read(database)?.has("TRIGGER", &schema, Some(&name.name)) {
             found.push(Attachment::lost("any triggers", "this user may not see them"));
         }
-        for [name, definition] in about(database, VIEWS, &rebuild.old.name)? {
+        for [name, definition] in about(database, DEPENDENT_VIEWS, &rebuild.old.name)? {
             found.push(
                 rebuild.unless_it_needs_more(Attachment::restored(format!("view {name}"), Vec::new()), &definition),
             );
@@ -132,9 +117,9 @@ impl Upkeep for MysqlUpkeep {
     }
 }
 
-fn about<const N: usize>(database: &mut dyn SqlSession, query: &str, table: &TableName) -> Result<Vec<[String; N]>> {
+fn about<const N: usize>(database: &mut dyn SqlSession, query: Query, table: &TableName) -> Result<Vec<[String; N]>> {
     let schema = schema_or_own(database, table.schema.as_deref())?;
-    rows(database, query, &[&schema, &table.name])
+    ask_texts(database, query, &[&schema, &table.name])
 }
 
 /// The clauses that give the new table's columns what only the old ones have.
@@ -224,7 +209,7 @@ fn keys(database: &dyn SqlSession, rebuild: &Rebuild<'_>, old: &StoredTable, new
             ["PRIMARY", ..] if !rebuild.new.primary_key.is_empty() => {}
             ["CONSTRAINT", _, "FOREIGN", ..] | ["PERIOD", "FOR", "SYSTEM_TIME", ..] => {}
             // MySQL wants a check's name to be the only one in its database, and so gives it one.
-            ["CONSTRAINT", _, "CHECK", ..] if !database.mapper().context().extends("MARIADB") => {
+            ["CONSTRAINT", _, "CHECK", ..] if !database.mapper().server().has(CHECK_NAMES_PER_TABLE) => {
                 clauses.push(format!("ADD {}", words[2..].join(" ")));
             }
             _ if index_name(key).is_some_and(|name| is_taken(&name)) => {}

@@ -2,28 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use typehop_connector::{SqlSession, mentions};
+use typehop_connector::{SqlSession, ask_texts, mentions};
 use typehop_findings::Result;
 use typehop_schema::TableName;
+use typehop_types::server::mysql::{VIEWS, WITHOUT_TRANSACTIONS};
 
-use crate::catalog::{rows, schema_or_own};
-
-const WITHOUT_TRANSACTIONS: &str = "
-    SELECT table_name FROM information_schema.tables JOIN information_schema.engines USING (engine)
-    WHERE table_schema = $1 AND transactions = 'NO'";
-
-const VIEWS: &str = "SELECT table_name, view_definition FROM information_schema.views WHERE table_schema = $1";
+use crate::catalog::schema_or_own;
 
 /// The names of a schema's tables that have no transactions.
 pub(super) fn plain_tables(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec<String>> {
     let schema = schema_or_own(database, schema)?;
-    Ok(rows::<1>(database, WITHOUT_TRANSACTIONS, &[&schema])?.concat())
+    Ok(ask_texts::<1>(database, WITHOUT_TRANSACTIONS, &[&schema])?.concat())
 }
 
 /// Each of a schema's views, and its definition. That is empty if the user may not see it.
 pub(super) fn views(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec<[String; 2]>> {
     let schema = schema_or_own(database, schema)?;
-    rows(database, VIEWS, &[&schema])
+    ask_texts(database, VIEWS, &[&schema])
 }
 
 /// Those of the tables that have no transactions, or are views that may show such a table.

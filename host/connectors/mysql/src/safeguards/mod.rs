@@ -4,10 +4,12 @@ mod engines;
 mod stand_in;
 
 use typehop_connector::{
-    Handover, Safeguards, SqlSession, StandIn, TableOrQuery, Trigger, Undo, losses_by_counting, reached_by_triggers,
+    Handover, Safeguards, SqlSession, StandIn, TableOrQuery, Trigger, Undo, ask, ask_texts, losses_by_counting,
+    reached_by_triggers,
 };
 use typehop_findings::{Code, ErrorKind, Finding, Findings, Result};
 use typehop_schema::{TableName, quote_table_exact};
+use typehop_types::server::mysql::{ENGINE, INDEXES, TRIGGER_BODIES};
 
 use crate::catalog::{SERVER, rows, schema_or_own};
 
@@ -21,15 +23,6 @@ pub const NO_LIMITS: [&str; 5] = [
     "SET wait_timeout = 2147483, net_read_timeout = 2147483, net_write_timeout = 2147483, \
      lock_wait_timeout = 31536000, innodb_lock_wait_timeout = 31536000, sql_big_selects = 1",
 ];
-
-const TRIGGERS: &str =
-    "SELECT event_object_table, action_statement FROM information_schema.triggers WHERE event_object_schema = $1";
-
-const HAS_INDEX: &str = "SELECT 1 FROM information_schema.statistics WHERE table_schema = $1 AND table_name = $2";
-
-const ENGINE: &str = "
-    SELECT table_type, engine, transactions FROM information_schema.tables
-    LEFT JOIN information_schema.engines USING (engine) WHERE table_schema = $1 AND table_name = $2";
 
 /// A table made LIKE one of another engine, such as MERGE or FEDERATED, would share its rows.
 const SELF_CONTAINED_ENGINES: [&str; 4] = ["MyISAM", "Aria", "MEMORY", "CSV"];
@@ -122,7 +115,7 @@ impl Safeguards for MysqlSafeguards {
     fn undo(&self, target: &mut dyn SqlSession, table: &TableName) -> Result<Undo> {
         let schema = schema_or_own(target, table.schema.as_deref())?;
         let key: &[&str] = &[&schema, &table.name];
-        let [kind, engine, transactions] = rows(target, ENGINE, key)?.pop().unwrap_or_default();
+        let [kind, engine, transactions] = ask_texts(target, ENGINE, key)?.pop().unwrap_or_default();
         if kind == "VIEW" && !engines::without_transactions(target, std::slice::from_ref(table))?.is_empty() {
             return Ok(Undo::Impossible);
         }
@@ -158,7 +151,7 @@ fn quoted(database: &dyn SqlSession, table: &TableName) -> String {
 
 fn triggers(database: &mut dyn SqlSession, beside: &TableName) -> Result<Vec<Trigger>> {
     let schema = schema_or_own(database, beside.schema.as_deref())?;
-    rows(database, TRIGGERS, &[&schema])
+    ask_texts(database, TRIGGER_BODIES, &[&schema])
 }
 
 /// Whether the table has rows that a table which this user cannot see might point at.
@@ -172,5 +165,5 @@ fn may_have_hidden_children(target: &mut dyn SqlSession, table: &TableName) -> R
     }
     let schema = schema_or_own(target, table.schema.as_deref())?;
     let any_row = format!("SELECT 1 FROM {} LIMIT 1", quoted(target, table));
-    Ok(!target.query_with(HAS_INDEX, &[&schema, &table.name])?.is_empty() && !target.query(&any_row)?.is_empty())
+    Ok(!ask(target, INDEXES, &[&schema, &table.name])?.is_empty() && !target.query(&any_row)?.is_empty())
 }

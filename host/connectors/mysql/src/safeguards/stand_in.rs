@@ -1,33 +1,13 @@
 //! MyISAM and its like keep whatever a failed statement wrote. So the rows go into a table beside the real one, where
 //! the server can refuse them at no cost, and then reach the real one in a step that needs no more of the client.
 
-use typehop_connector::{Handover, SqlSession, StandIn, mentions};
+use typehop_connector::{Handover, SqlSession, StandIn, ask, ask_texts, mentions};
 use typehop_findings::{Code, Finding, Result};
 use typehop_schema::quote_exact;
+use typehop_types::server::mysql::{BEFORE_INSERT, COLUMN_NEEDS, COMPOUND_STATEMENTS, INDEXES, TABLE, TRIGGERS};
 
 use super::{quoted, rename};
 use crate::catalog::{rows, schema_or_own};
-
-const NEXT_ID: &str =
-    "SELECT auto_increment FROM information_schema.tables WHERE table_schema = $1 AND table_name = $2";
-
-const TRIGGERS: &str =
-    "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = $1 AND event_object_table = $2";
-
-const VERSIONED: &str = "
-    SELECT 1 FROM information_schema.tables WHERE table_schema = $1 AND table_name = $2 AND table_type = 'SYSTEM VERSIONED'";
-
-const BEFORE_INSERT: &str = "
-    SELECT action_statement FROM information_schema.triggers
-    WHERE event_object_schema = $1 AND event_object_table = $2 AND action_timing = 'BEFORE' AND event_manipulation = 'INSERT'";
-
-const COLUMNS: &str = "
-    SELECT column_name, extra, IF(is_nullable = 'NO' AND column_default IS NULL AND extra = '', 'required', '')
-    FROM information_schema.columns WHERE table_schema = $1 AND table_name = $2";
-
-const UNIQUE_PARTS: &str = "
-    SELECT index_name, column_name, sub_part FROM information_schema.statistics
-    WHERE table_schema = $1 AND table_name = $2 AND non_unique = 0 ORDER BY index_name, seq_in_index";
 
 pub(super) fn make(target: &mut dyn SqlSession, stand_in: &StandIn<'_>) -> Result<()> {
     let StandIn { table, filled: name, .. } = *stand_in;
@@ -42,7 +22,7 @@ pub(super) fn make(target: &mut dyn SqlSession, stand_in: &StandIn<'_>) -> Resul
     }
     target.execute(&format!("CREATE TABLE {} LIKE {}", quoted(target, name), quoted(target, table)))?;
     // LIKE starts the counter again, and ids that were once used must not come back.
-    let [next] = rows(target, NEXT_ID, &[&schema, &table.name])?.pop().unwrap_or_default();
+    let [_, _, next] = ask_texts(target, TABLE, key)?.pop().unwrap_or_default();
     match next.parse::<u64>() {
         Ok(next) => target.execute(&format!("ALTER TABLE {} AUTO_INCREMENT = {next}", quoted(target, name))),
         Err(_) => Ok(()),
@@ -52,10 +32,10 @@ pub(super) fn make(target: &mut dyn SqlSession, stand_in: &StandIn<'_>) -> Resul
 /// If triggers set columns that are not written, those of them that have no default. The stand-in has no triggers, so it
 /// must then lack such columns, and their keys.
 fn set_by_triggers(target: &mut dyn SqlSession, stand_in: &StandIn<'_>, key: &[&str]) -> Result<Option<Vec<String>>> {
-    let triggers = rows::<1>(target, BEFORE_INSERT, key)?.concat().join(" ");
+    let triggers = ask_texts::<1>(target, BEFORE_INSERT, key)?.concat().join(" ");
     let mut is_any_set = false;
     let mut required = Vec::new();
-    for [name, _, need] in rows(target, COLUMNS, key)? {
+    for [name, _, need] in ask_texts(target, COLUMN_NEEDS, key)? {
         if stand_in.columns.contains(&name.as_str()) {
             continue;
         }
@@ -78,8 +58,8 @@ pub(super) fn hand_over(target: &mut dyn SqlSession, stand_in: &StandIn<'_>) -> 
     let schema = schema_or_own(target, stand_in.table.schema.as_deref())?;
     let key: &[&str] = &[&schema, &stand_in.table.name];
     if stand_in.replaces
-        && target.query_with(TRIGGERS, key)?.is_empty()
-        && target.query_with(VERSIONED, key)?.is_empty()
+        && ask(target, TRIGGERS, key)?.is_empty()
+        && !ask_texts(target, TABLE, key)?.iter().any(|[_, _, _, table_type]| table_type == "SYSTEM VERSIONED")
     {
         let swap = rename(target, &[(stand_in.table, stand_in.spare), (stand_in.filled, stand_in.table)]);
         return Ok(Handover { statements: vec![swap], is_atomic: true, release: Vec::new() });
@@ -99,7 +79,7 @@ pub(super) fn hand_over(target: &mut dyn SqlSession, stand_in: &StandIn<'_>) -> 
     if stand_in.replaces {
         target.execute(&format!("CREATE TABLE {spare} AS SELECT * FROM {table}"))?;
         statements.insert(0, format!("DELETE FROM {table}"));
-        if rows::<1>(target, "SELECT version()", &[])?.concat().concat().contains("MariaDB") {
+        if target.mapper().server().has(COMPOUND_STATEMENTS) {
             statements = vec![format!("BEGIN NOT ATOMIC {}; END", statements.join("; "))];
         }
     }
@@ -114,12 +94,13 @@ fn refuse_duplicates(target: &mut dyn SqlSession, stand_in: &StandIn<'_>, key: &
     let table = quoted(target, stand_in.table);
     let filled = quoted(target, stand_in.filled);
     let is_keyless = set_by_triggers(target, stand_in, key)?.is_some();
-    let columns = rows::<3>(target, COLUMNS, key)?;
+    let columns = ask_texts::<3>(target, COLUMN_NEEDS, key)?;
     let is_known = |column: &String| {
         let is_counted = columns.iter().any(|[name, extra, _]| name == column && extra.contains("auto_increment"));
         stand_in.columns.contains(&column.as_str()) || !is_keyless && !is_counted
     };
-    let parts = rows::<3>(target, UNIQUE_PARTS, key)?;
+    let unique = ask_texts(target, INDEXES, key)?.into_iter().filter(|[_, non_unique, _, _]| non_unique == "0");
+    let parts = Vec::from_iter(unique.map(|[index, _, column, prefix]| [index, column, prefix]));
     for parts in parts.chunk_by(|[one, ..], [other, ..]| one == other) {
         if !parts.iter().all(|[_, column, _]| is_known(column)) {
             continue;

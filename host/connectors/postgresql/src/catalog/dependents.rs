@@ -3,40 +3,11 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use typehop_connector::{Attachment, SqlSession};
-use typehop_findings::Result;
+use typehop_connector::{Attachment, SqlSession, ask};
+use typehop_findings::{Error, Result};
+use typehop_types::server::{Query, postgresql as queries};
 
-use super::{definitions, records, texts};
-
-/// A view is listed as its rule.
-const DEPENDENTS: &str = "
-    SELECT d.*, (i).type AS kind, (i).identity,
-      (SELECT ev_class FROM pg_rewrite r WHERE catalog = 'pg_rewrite' AND r.oid = d.oid
-        AND rulename = '_RETURN') AS view,
-      (SELECT prosrc FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid WHERE catalog = 'pg_trigger'
-        AND t.oid = d.oid) AS code,
-      (SELECT contype FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid) AS constraint_type,
-      (SELECT convalidated FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid) AS is_validated,
-      coalesce((SELECT conname FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid),
-        (SELECT relname FROM pg_class c WHERE catalog = 'pg_class' AND c.oid = d.oid),
-        (SELECT attname FROM pg_attrdef f JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
-          WHERE catalog = 'pg_attrdef' AND f.oid = d.oid), '') AS name
-    FROM (
-      SELECT classid::regclass::text AS catalog, objid AS oid, pg_describe_object(classid, objid, 0) AS what,
-        pg_identify_object(classid, objid, 0) AS i, array_remove(array_agg(DISTINCT attname::text), NULL) AS columns
-      FROM pg_depend LEFT JOIN pg_attribute
-        ON refclassid = 'pg_class'::regclass AND attrelid = refobjid AND attnum = refobjsubid AND attnum > 0
-      WHERE deptype IN ('n', 'a') AND NOT (classid = 'pg_class'::regclass AND objid = $1::oid)
-        AND (refclassid = 'pg_class'::regclass AND refobjid = $1::oid OR refclassid = 'pg_type'::regclass
-          AND refobjid IN (SELECT unnest(ARRAY[t.oid, typarray]) FROM pg_type t JOIN pg_class c ON reltype = t.oid
-            WHERE c.oid = $1::oid))
-      GROUP BY classid, objid) d
-    ORDER BY d.oid::bigint DESC";
-
-const VIEW: &str = "
-    SELECT CASE relkind WHEN 'm' THEN 'materialized view' ELSE 'view' END AS kind, oid::regclass::text AS name,
-      pg_has_role(relowner, 'USAGE') AS is_ours, pg_get_userbyid(relowner) AS owner
-    FROM pg_class WHERE oid = $1::oid";
+use super::{records, texts};
 
 #[derive(Deserialize)]
 pub(super) struct Dependent {
@@ -86,7 +57,7 @@ impl<'a> Walk<'a> {
 
     /// The newest first.
     pub fn dependents(&mut self, relation: &str) -> Result<Vec<Dependent>> {
-        records(self.database, DEPENDENTS, &[relation])
+        records(self.database, queries::DEPENDENTS, &[relation])
     }
 
     /// Adds the object. `obstacle` says why it cannot be made again.
@@ -114,11 +85,13 @@ impl<'a> Walk<'a> {
         for dependent in self.dependents(oid)? {
             self.follow(&dependent, None)?;
         }
-        let View { kind, name, is_ours, owner } = records(self.database, VIEW, &[oid])?.remove(0);
+        let view = records(self.database, queries::VIEW, &[oid])?.pop();
+        let View { kind, name, is_ours, owner } =
+            view.ok_or_else(|| Error::failed(format!("view {oid} is not in the catalog")))?;
         let restore = [
-            texts(self.database, definitions::VIEW, &[oid])?,
+            texts(self.database, queries::VIEW_DEFINITION, &[oid])?,
             self.access(oid, |_| true)?,
-            texts(self.database, definitions::REFRESH, &[oid])?,
+            texts(self.database, queries::REFRESH, &[oid])?,
         ];
         Ok(Attachment {
             obstacle: (!is_ours).then(|| format!("only its owner, {owner}, can make it again")),
@@ -129,14 +102,14 @@ impl<'a> Walk<'a> {
 
     /// What gives a relation its owner, grants and comments again, but for those of the columns that are not kept.
     pub fn access(&mut self, oid: &str, is_kept: impl Fn(&str) -> bool) -> Result<Vec<String>> {
-        let rows = self.database.query_with(definitions::ACCESS, &[oid])?.into_iter();
+        let rows = ask(self.database, queries::ACCESS, &[oid])?.into_iter();
         let kept = rows.filter(|row| row[0].as_deref().is_none_or(&is_kept)).filter_map(|mut row| row.pop()?);
-        Ok(kept.chain(texts(self.database, definitions::COMMENT, &[oid, "pg_class"])?).collect())
+        Ok(kept.chain(texts(self.database, queries::COMMENT, &[oid, "pg_class"])?).collect())
     }
 
     fn object(&mut self, dependent: &Dependent) -> Result<Option<Attachment>> {
         let Dependent { catalog, oid, what, kind, identity, .. } = dependent;
-        let query = if catalog == "pg_class" && kind != "index" { None } else { definitions::of(catalog) };
+        let query = if catalog == "pg_class" && kind != "index" { None } else { definition_in(catalog) };
         let Some(query) = query else {
             let remove =
                 Vec::from_iter((catalog == "pg_proc").then(|| format!("DROP {} {identity}", kind.to_uppercase())));
@@ -146,7 +119,7 @@ impl<'a> Walk<'a> {
         if restore.is_empty() {
             return Ok(None);
         }
-        restore.extend(texts(self.database, definitions::COMMENT, &[oid, catalog])?);
+        restore.extend(texts(self.database, queries::COMMENT, &[oid, catalog])?);
         // The others go with their relation.
         let remove = match (kind.as_str(), identity.rsplit_once(" on ")) {
             ("trigger" | "rule" | "policy", _) => vec![format!("DROP {} {identity}", kind.to_uppercase())],
@@ -157,4 +130,19 @@ impl<'a> Walk<'a> {
         };
         Ok(Some(Attachment { remove, ..Attachment::restored(what, restore) }))
     }
+}
+
+/// The query for what makes an object of this catalog again. One that gives nothing is made along with another.
+fn definition_in(catalog: &str) -> Option<Query> {
+    Some(match catalog {
+        "pg_trigger" => queries::TRIGGER_DEFINITION,
+        "pg_rewrite" => queries::RULE_DEFINITION,
+        "pg_policy" => queries::POLICY_DEFINITION,
+        "pg_constraint" => queries::CONSTRAINT_DEFINITION,
+        "pg_class" => queries::INDEX_DEFINITION,
+        "pg_attrdef" => queries::DEFAULT_DEFINITION,
+        "pg_statistic_ext" => queries::STATISTICS_DEFINITION,
+        "pg_publication_rel" => queries::PUBLICATION_DEFINITION,
+        _ => return None,
+    })
 }

@@ -1,8 +1,5 @@
 //! Reads the catalog through any connection to PostgreSQL, so that a table is described alike over JDBC.
-//!
-//! A column that only newer servers have is read through `row_to_json`, where it is null if absent.
 
-mod definitions;
 mod dependents;
 mod sequences;
 mod table;
@@ -11,57 +8,15 @@ mod upkeep;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 pub use table::describe;
-use typehop_connector::SqlSession;
+use typehop_connector::{SqlSession, ask, can_list};
 use typehop_findings::{Error, OrFail, Result};
 use typehop_schema::TableName;
+use typehop_types::server::Query;
+use typehop_types::server::postgresql::{CHILDREN, DATABASE, FOREIGN_KEYS, OTHER_OBJECTS, OWN_SCHEMA, TABLE, TABLES};
 pub(crate) use types::{column_of_type, money_domain, money_scale};
 pub use upkeep::PostgresqlUpkeep;
-
-/// The types that a column can be given, for `Context::type_list`.
-pub const TYPE_LIST: &str = "
-    SELECT format_type(t.oid, NULL) FROM pg_type t LEFT JOIN pg_class c ON c.oid = typrelid
-    WHERE typtype IN ('b', 'r', 'm') AND typcategory <> 'A' OR relkind = 'c'";
-
-/// The same for any two connections to one database.
-pub(crate) const DATABASE: &str = "SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database()";
-pub(crate) const OWN_SCHEMA: &str = "SELECT current_schema()::text";
-
-/// A partition's rows come with its parent's, and an extension makes its own tables.
-const TABLES: &str = "
-    SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE nspname = $1::name AND relkind IN ('r', 'p') AND row_to_json(c) ->> 'relispartition' IS DISTINCT FROM 'true'
-      AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
-    ORDER BY relname";
-
-const OTHER_OBJECTS: &str = "
-    WITH object AS (
-      SELECT tableoid, oid, relnamespace AS namespace, CASE relkind WHEN 'v' THEN 'view ' WHEN 'S' THEN 'sequence '
-        WHEN 'm' THEN 'materialized view ' ELSE 'foreign table ' END || relname AS name
-      FROM pg_class WHERE relkind IN ('v', 'm', 'f', 'S')
-      UNION ALL SELECT tableoid, oid, pronamespace, 'function ' || proname FROM pg_proc WHERE oid >= 16384
-      UNION ALL SELECT tableoid, oid, extnamespace, 'extension ' || extname FROM pg_extension)
-    SELECT DISTINCT name FROM object o JOIN pg_namespace n ON n.oid = namespace
-    WHERE nspname = $1::name
-      AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype IN ('a', 'e', 'i'))
-    UNION SELECT 'the content of large objects' WHERE EXISTS (SELECT 1 FROM pg_largeobject_metadata)
-      AND NOT EXISTS (SELECT 1 FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
-        WHERE attrelid >= 16384 AND attnum > 0 AND relkind IN ('r', 'p') AND 'oid'::regtype IN (atttypid, typbasetype))
-    ORDER BY 1";
-
-const CHILDREN: &str = "
-    SELECT DISTINCT n.nspname::text, c.relname::text
-    FROM pg_constraint f JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-      JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace
-    WHERE contype = 'f' AND pn.nspname = $1::name AND coalesce(row_to_json(f) ->> 'conparentid', '0') = '0'";
-
-/// The server would cut a name that is too long, and find another table by it.
-const RELATION: &str = "
-    SELECT c.oid, reltuples::bigint AS estimated_rows, format('%I.%I', nspname, relname) AS full_name,
-      relkind = 'r' AS is_plain, relkind IN ('r', 'p') AND NOT (relrowsecurity OR relhasrules) AS takes_copy,
-      relrowsecurity AND row_security_active(c.oid) AS hides_rows
-    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE nspname = $1::name AND relname = $2::name AND relname::text = $2 AND relkind IN ('r', 'p', 'v', 'm', 'f')";
 
 #[derive(Deserialize)]
 pub(crate) struct Relation {
@@ -101,17 +56,21 @@ pub fn tables(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec
 
 pub fn other_objects(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<Vec<String>> {
     let schema = schema_or_own(database, schema)?;
-    texts(database, OTHER_OBJECTS, &[&schema])
+    let mut objects = Vec::new();
+    if can_list(database, OTHER_OBJECTS, &mut objects) {
+        objects = texts(database, OTHER_OBJECTS, &[&schema])?;
+    }
+    Ok(objects)
 }
 
 /// The tables of any schema that have a foreign key into the schemas of these.
 pub fn children(database: &mut dyn SqlSession, parents: &[TableName]) -> Result<Vec<TableName>> {
-    typehop_connector::children_by_query(database, parents, CHILDREN, schema_or_own)
+    typehop_connector::children_by_query(database, parents, [CHILDREN, FOREIGN_KEYS], schema_or_own)
 }
 
 pub(crate) fn existing_relation(database: &mut dyn SqlSession, table: &TableName) -> Result<Relation> {
     let schema = schema_or_own(database, table.schema.as_deref())?;
-    let found = records(database, RELATION, &[&schema, &table.name])?.pop();
+    let found = records(database, TABLE, &[&schema, &table.name])?.pop();
     found.ok_or_else(|| Error::failed(format!("schema {schema} has no table {}", table.name)))
 }
 
@@ -127,11 +86,27 @@ fn schema_or_own(database: &mut dyn SqlSession, schema: Option<&str>) -> Result<
     })
 }
 
-fn texts(database: &mut dyn SqlSession, sql: &str, parameters: &[&str]) -> Result<Vec<String>> {
-    Ok(database.query_with(sql, parameters)?.into_iter().flatten().flatten().collect())
+/// Every value of every row, but for nulls.
+pub(crate) fn texts(database: &mut dyn SqlSession, query: Query, values: &[&str]) -> Result<Vec<String>> {
+    Ok(ask(database, query, values)?.into_iter().flatten().flatten().collect())
 }
 
-fn records<T: DeserializeOwned>(database: &mut dyn SqlSession, sql: &str, parameters: &[&str]) -> Result<Vec<T>> {
-    let rows = texts(database, &format!("SELECT row_to_json(q)::text FROM ({sql}) q"), parameters)?;
-    rows.iter().map(|row| serde_json::from_str(row).or_fail(|| "cannot read the server's catalog".into())).collect()
+/// The rows come as JSON, so that numbers, booleans and arrays are read alike through any connection.
+fn records<T: DeserializeOwned>(database: &mut dyn SqlSession, query: Query, values: &[&str]) -> Result<Vec<T>> {
+    let declared = database.mapper().server().needed(query)?;
+    let names = Vec::from_iter(query.columns().map(|name| format!("\"{name}\""))).join(", ");
+    let sql = format!("SELECT row_to_json(q)::text FROM ({}\n) q ({names})", declared.sql());
+    let rows = database.query_catalog(query, &sql, values).map_err(|error| declared.blame(error))?;
+    let unread = || "its rows cannot be read".into();
+    let record = |row: String| {
+        let fields: Map<String, Value> = serde_json::from_str(&row).or_fail(unread)?;
+        declared.check_width(fields.len())?;
+        serde_json::from_value(fields.into()).or_fail(unread).map_err(|error| declared.blame(error))
+    };
+    rows.into_iter().flatten().flatten().map(record).collect()
+}
+
+/// The first value of a query that is the protocol's own.
+fn value(database: &mut dyn SqlSession, sql: &str, parameters: &[&str]) -> Result<String> {
+    Ok(database.query_with(sql, parameters)?.into_iter().flatten().flatten().next().unwrap_or_default())
 }

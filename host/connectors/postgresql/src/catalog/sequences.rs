@@ -4,17 +4,10 @@ use serde::Deserialize;
 use typehop_connector::{Advance, SqlSession};
 use typehop_findings::Result;
 use typehop_schema::{Sql, TableName};
+use typehop_types::server::postgresql::SEQUENCE;
 
 use super::table::sequence_of;
 use super::{existing_relation, records};
-
-/// No row for a user who has no privilege on it.
-const SEQUENCE: &str = "
-    SELECT (p).minimum_value AS least, (p).maximum_value AS most, (p).increment AS step,
-      has_sequence_privilege(oid, 'SELECT') AS may_read, has_sequence_privilege(oid, 'UPDATE') AS may_move,
-      current_setting('server_version_num')::int >= 100000 AS tells_last_value
-    FROM (SELECT oid, pg_sequence_parameters(oid) AS p FROM pg_class
-      WHERE oid = $1::text::regclass AND has_sequence_privilege($1::text, 'SELECT, UPDATE, USAGE') OFFSET 0) s";
 
 #[derive(Deserialize)]
 struct Sequence {

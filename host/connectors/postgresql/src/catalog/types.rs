@@ -6,15 +6,9 @@ use typehop_findings::{Error, Result};
 use typehop_plugin::{Domain, Kind};
 use typehop_schema::{Column, TableName, read_default};
 use typehop_types::Declared;
+use typehop_types::server::postgresql::TYPE;
 
-use super::{records, schema_or_own, texts};
-
-const TYPE: &str = "
-    SELECT format_type(t.oid, $2::int) AS spelling, typtype AS class, typbasetype AS base, typtypmod AS base_modifier,
-      typnotnull AS not_null, typdefault AS default, nspname AS schema, typname AS name,
-      (SELECT e.oid FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid) AS element,
-      ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels
-    FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace WHERE t.oid = $1::oid";
+use super::{records, schema_or_own, value};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -66,6 +60,6 @@ pub(crate) fn money_domain(database: &mut dyn SqlSession) -> Result<Domain> {
 
 /// The digits after the point, which depend on the server's currency.
 pub(crate) fn money_scale(database: &mut dyn SqlSession) -> Result<u16> {
-    let one = texts(database, "SELECT 1::money::numeric::text", &[])?.concat();
+    let one = value(database, "SELECT 1::money::numeric::text", &[])?;
     Ok(one.split_once('.').map_or(0, |(_, zeros)| zeros.len() as u16))
 }

@@ -3,64 +3,13 @@
 use typehop_connector::{Advance, Attachment, Rebuild, SqlSession, Upkeep};
 use typehop_findings::Result;
 use typehop_schema::{Alteration, Column, ColumnChange, RetypeMethod, Sql, Table, TableName};
+use typehop_types::server::postgresql::{
+    CHECKED_DOMAIN, CLUSTERING, COLLATION, COMMENT, CONSTRAINT, CONSTRAINT_DEFINITION, DEFERRAL, FAMILY, KEY_NAME,
+    PARTITION_KEY, PECULIARITIES, TABLE_SETTINGS, WIDER_SEQUENCE,
+};
 
 use super::dependents::{Dependent, Walk};
-use super::{definitions, existing_relation, sequences, texts};
-
-/// The table with its partitions and heirs, which an ALTER changes too.
-const FAMILY: &str = "
-    WITH RECURSIVE family (oid) AS (SELECT $1::oid UNION SELECT inhrelid FROM pg_inherits
-      JOIN family ON inhparent = oid)
-    SELECT oid::text FROM family";
-
-/// A SERIAL's sequence has a type of its own, which would go on limiting it.
-const WIDER_SEQUENCE: &str = "
-    SELECT format('ALTER SEQUENCE %s AS bigint', objid::regclass)
-    FROM pg_depend JOIN pg_class c ON classid = c.tableoid AND c.oid = objid
-      JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
-    WHERE refobjid = $1::oid AND attname = $2::name AND deptype = 'a' AND relkind = 'S'
-      AND current_setting('server_version_num')::int >= 100000";
-
-const CHECKED_DOMAIN: &str = "
-    SELECT 'domain ' || atttypid::regtype FROM pg_attribute
-    WHERE attrelid = $1::oid AND attname = $2::name AND EXISTS (SELECT 1 FROM pg_type t WHERE t.oid = atttypid
-      AND (typnotnull OR typtype = 'd' AND typdefault IS NOT NULL OR t.oid IN (SELECT contypid FROM pg_constraint)))";
-
-/// The server records a partition key as the table's hold on its own column.
-const PARTITION_KEY: &str = "
-    SELECT 'the partitioning of ' || attrelid::regclass FROM pg_attribute JOIN pg_depend
-      ON classid = 'pg_class'::regclass AND objid = attrelid AND objsubid = attnum AND refobjid = attrelid
-        AND refobjsubid = 0
-    WHERE attrelid = $1::oid AND attname = $2::name AND deptype = 'i'";
-
-const KEY: &str = "SELECT oid::text FROM pg_constraint WHERE conrelid = $1::oid AND conname = $2::name";
-
-const DEFERRAL: &str =
-    "SELECT condeferred::text FROM pg_constraint WHERE conrelid = $1::oid AND conname = $2::name AND condeferrable";
-
-/// What a table is that no new one would be.
-const PECULIARITIES: &str = "
-    SELECT 'its place under ' || inhparent::regclass FROM pg_inherits WHERE inhrelid = $1::oid
-    UNION ALL SELECT 'its partitioning' FROM pg_class WHERE oid = $1::oid AND relkind = 'p'
-    UNION ALL SELECT 'its replica identity' FROM pg_class WHERE oid = $1::oid AND relreplident = 'i'
-    UNION ALL SELECT 'its security label' FROM pg_seclabel WHERE classoid = 'pg_class'::regclass AND objoid = $1::oid";
-
-/// The new table's key is named after its staging name.
-const KEY_NAME: &str = "
-    SELECT format('ALTER TABLE %s RENAME CONSTRAINT %I TO %I', o.conrelid::regclass, n.conname, o.conname)
-    FROM pg_constraint o, pg_constraint n
-    WHERE o.conrelid = $1::oid AND o.contype = 'p' AND n.conrelid = $2::oid AND n.contype = 'p'
-      AND n.conname <> o.conname";
-
-const CLUSTERING: &str = "
-    SELECT relname::text, indisprimary::text, format('ALTER TABLE %s CLUSTER ON %I', indrelid::regclass, relname)
-    FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = $1::oid AND indisclustered";
-
-const COLLATION: &str = "
-    SELECT format('ALTER TABLE %s ALTER COLUMN %I TYPE %s COLLATE %I.%I', attrelid::regclass, attname, $3::text,
-      nspname, collname)
-    FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation JOIN pg_namespace n ON n.oid = collnamespace
-    WHERE attrelid = $1::oid AND attname = $2::name";
+use super::{existing_relation, sequences, texts};
 
 pub struct PostgresqlUpkeep;
 
@@ -125,9 +74,9 @@ impl Upkeep for PostgresqlUpkeep {
 
     fn restate_key(&self, database: &mut dyn SqlSession, child: &TableName, name: &str) -> Result<Option<Vec<String>>> {
         let child = existing_relation(database, child)?.oid;
-        let Some(key) = texts(database, KEY, &[&child, name])?.pop() else { return Ok(None) };
-        let add = texts(database, definitions::CONSTRAINT, &[&key])?;
-        Ok(Some([add, texts(database, definitions::COMMENT, &[&key, "pg_constraint"])?].concat()))
+        let Some(key) = texts(database, CONSTRAINT, &[&child, name])?.pop() else { return Ok(None) };
+        let add = texts(database, CONSTRAINT_DEFINITION, &[&key])?;
+        Ok(Some([add, texts(database, COMMENT, &[&key, "pg_constraint"])?].concat()))
     }
 
     fn initially_deferred(&self, database: &mut dyn SqlSession, child: &TableName, name: &str) -> Result<Option<bool>> {
@@ -174,7 +123,7 @@ impl Upkeep for PostgresqlUpkeep {
                 walk.found.push(Attachment::lost(format!("CLUSTER ON {index}"), why));
             }
         }
-        settings.extend(texts(walk.database, definitions::TABLE_SETTINGS, &[&oid])?);
+        settings.extend(texts(walk.database, TABLE_SETTINGS, &[&oid])?);
         settings.extend(walk.access(&oid, |column| !rebuild.drops(column))?);
         walk.found.push(Attachment::restored("its owner, grants and comments", settings));
         let peculiarities = texts(walk.database, PECULIARITIES, &[&oid])?;

@@ -5,8 +5,9 @@ mod snapshot;
 use typehop_connector::{Safeguards, SqlSession, TableOrQuery};
 use typehop_findings::{Code, Finding, Findings, Result};
 use typehop_schema::{ForeignKey, TableName};
+use typehop_types::server::postgresql::DATABASE;
 
-use crate::catalog::{DATABASE, existing_relation};
+use crate::catalog::{existing_relation, texts};
 
 /// A session is never outside a transaction, so that a pooler such as PgBouncer keeps it on one server connection.
 /// Its settings, statements and locks then stay its own, and the pooler closes that connection when it leaves.
@@ -125,7 +126,7 @@ impl Safeguards for PostgresqlSafeguards {
     }
 
     fn database_of(&self, database: &mut dyn SqlSession) -> Result<Option<String>> {
-        first(database, DATABASE)
+        Ok(texts(database, DATABASE, &[])?.pop())
     }
 
     fn commit_mark(&self, target: &mut dyn SqlSession) -> Result<Option<String>> {

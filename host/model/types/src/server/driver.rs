@@ -1,0 +1,34 @@
+//! What the JDBC connector asks of a dialect that has no protocol, beyond its driver's metadata.
+
+use super::known::{Query, Trait, Vocabulary};
+
+pub const ATTACHMENTS: Query = Query::new("attachments", &["schema_text", "name_text"], "label");
+pub const DEPENDENT_VIEWS: Query = Query::new("dependent_views", &["schema_text", "name_text"], "schema name");
+pub const UPDATE_TRIGGERS: Query = Query::new("update_triggers", &["schema_text", "name_text"], "label");
+pub const SELF_SETTING_COLUMNS: Query = Query::new("self_setting_columns", &["schema_text", "name_text"], "name");
+pub const INDEX_DESCRIPTORS: Query = Query::new("index_descriptors", &["schema_text", "name_text"], "name descriptor");
+pub const INDEX_STATEMENTS: Query = Query::new("index_statements", &["schema_text", "name_text"], "name statement");
+pub const TABLE_STATEMENT: Query = Query::new("table_statement", &["schema_text", "name_text"], "statement");
+pub const COMMENTS: Query = Query::new("comments", &["schema_text", "name_text"], "column comment");
+
+/// A column that changes type is made again, and leaves its indexes.
+pub const RETYPE_REMAKES_COLUMN: Trait = Trait("retype_remakes_column");
+/// Any index stops a change of its table, so the rows wait in `temp.main` while that is made again.
+pub const INDEXES_FORBID_ALTER: Trait = Trait("indexes_forbid_alter");
+/// No number can be assigned to a text column, and only text to a large one.
+pub const FEW_CASTS_TO_TEXT: Trait = Trait("few_casts_to_text");
+
+pub const VOCABULARY: Vocabulary = Vocabulary {
+    protocol: None,
+    queries: &[
+        ATTACHMENTS,
+        DEPENDENT_VIEWS,
+        UPDATE_TRIGGERS,
+        SELF_SETTING_COLUMNS,
+        INDEX_DESCRIPTORS,
+        INDEX_STATEMENTS,
+        TABLE_STATEMENT,
+        COMMENTS,
+    ],
+    traits: &[RETYPE_REMAKES_COLUMN, INDEXES_FORBID_ALTER, FEW_CASTS_TO_TEXT],
+};

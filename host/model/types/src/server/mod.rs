@@ -1,0 +1,15 @@
+//! What dialects declare of their servers: the names that they may use, and what those come to for a connection.
+
+mod check;
+pub mod driver;
+mod known;
+pub mod mysql;
+pub mod postgresql;
+mod profile;
+pub mod sqlite;
+
+pub use check::VOCABULARIES;
+pub(crate) use check::check;
+pub use known::{COMMON_QUERIES, FOREIGN_KEYS_ENFORCED, Query, Trait, VERSION, Vocabulary};
+pub(crate) use profile::version_regex;
+pub use profile::{DeclaredQuery, ServerProfile};

@@ -1,0 +1,364 @@
+//! <https://www.postgresql.org/docs/current/catalogs.html>
+//!
+//! A column that only newer servers have is read through `row_to_json`, where it is null if absent.
+
+pub const QUERIES: [(&str, &str); 38] = [
+    ("types", TYPES),
+    ("database", DATABASE),
+    ("own_schema", OWN_SCHEMA),
+    ("tables", TABLES),
+    ("other_objects", OTHER_OBJECTS),
+    ("children", CHILDREN),
+    ("table", TABLE),
+    ("columns", COLUMNS),
+    ("indexes", INDEXES),
+    ("foreign_keys", FOREIGN_KEYS),
+    ("left_out", LEFT_OUT),
+    ("type", TYPE),
+    ("sequence", SEQUENCE),
+    ("dependents", DEPENDENTS),
+    ("view", VIEW),
+    ("family", FAMILY),
+    ("wider_sequence", WIDER_SEQUENCE),
+    ("checked_domain", CHECKED_DOMAIN),
+    ("partition_key", PARTITION_KEY),
+    ("peculiarities", PECULIARITIES),
+    ("constraint", CONSTRAINT),
+    ("deferral", DEFERRAL),
+    ("key_name", KEY_NAME),
+    ("clustering", CLUSTERING),
+    ("collation", COLLATION),
+    ("index_definition", INDEX_DEFINITION),
+    ("trigger_definition", TRIGGER_DEFINITION),
+    ("rule_definition", RULE_DEFINITION),
+    ("policy_definition", POLICY_DEFINITION),
+    ("constraint_definition", CONSTRAINT_DEFINITION),
+    ("default_definition", DEFAULT_DEFINITION),
+    ("statistics_definition", STATISTICS_DEFINITION),
+    ("publication_definition", PUBLICATION_DEFINITION),
+    ("view_definition", VIEW_DEFINITION),
+    ("refresh", REFRESH),
+    ("table_settings", TABLE_SETTINGS),
+    ("access", ACCESS),
+    ("comment", COMMENT),
+];
+
+const TYPES: &str = "
+    SELECT format_type(t.oid, NULL) FROM pg_type t LEFT JOIN pg_class c ON c.oid = typrelid
+    WHERE typtype IN ('b', 'r', 'm') AND typcategory <> 'A' OR relkind = 'c'";
+
+const DATABASE: &str = "
+    SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database()";
+
+const OWN_SCHEMA: &str = "
+    SELECT current_schema()::text";
+
+/// A partition's rows come with its parent's, and an extension makes its own tables.
+const TABLES: &str = "
+    SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = {schema_text}::name AND relkind IN ('r', 'p') AND row_to_json(c) ->> 'relispartition' IS DISTINCT
+      FROM 'true'
+      AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
+    ORDER BY relname";
+
+const OTHER_OBJECTS: &str = "
+    WITH object AS (
+      SELECT tableoid, oid, relnamespace AS namespace, CASE relkind WHEN 'v' THEN 'view ' WHEN 'S' THEN 'sequence '
+        WHEN 'm' THEN 'materialized view ' ELSE 'foreign table ' END || relname AS name
+      FROM pg_class WHERE relkind IN ('v', 'm', 'f', 'S')
+      UNION ALL SELECT tableoid, oid, pronamespace, 'function ' || proname FROM pg_proc WHERE oid >= 16384
+      UNION ALL SELECT tableoid, oid, extnamespace, 'extension ' || extname FROM pg_extension)
+    SELECT DISTINCT name FROM object o JOIN pg_namespace n ON n.oid = namespace
+    WHERE nspname = {schema_text}::name
+      AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid
+        AND deptype IN ('a', 'e', 'i'))
+    UNION SELECT 'the content of large objects' WHERE EXISTS (SELECT 1 FROM pg_largeobject_metadata)
+      AND NOT EXISTS (SELECT 1 FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+        JOIN pg_type t ON t.oid = atttypid
+        WHERE attrelid >= 16384 AND attnum > 0 AND relkind IN ('r', 'p')
+          AND 'oid'::regtype IN (atttypid, typbasetype))
+    ORDER BY 1";
+
+const CHILDREN: &str = "
+    SELECT DISTINCT n.nspname::text, c.relname::text
+    FROM pg_constraint f JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+      JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace
+    WHERE contype = 'f' AND pn.nspname = {schema_text}::name AND coalesce(row_to_json(f) ->> 'conparentid', '0') = '0'";
+
+/// The server would cut a name that is too long, and find another table by it.
+const TABLE: &str = "
+    SELECT c.oid, reltuples::bigint AS estimated_rows, format('%I.%I', nspname, relname) AS full_name,
+      relkind = 'r' AS is_plain, relkind IN ('r', 'p') AND NOT (relrowsecurity OR relhasrules) AS takes_copy,
+      relrowsecurity AND row_security_active(c.oid) AS hides_rows
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = {schema_text}::name AND relname = {name_text}::name AND relname::text = {name_text}
+      AND relkind IN ('r', 'p', 'v', 'm', 'f')";
+
+/// A built-in type, numbered below 10000, is known by its spelling. Money and all others need a second look.
+const COLUMNS: &str = "
+    SELECT attname AS name, atttypid AS type_oid, atttypmod AS modifier, attnotnull AS not_null,
+      CASE WHEN atttypid < 10000 AND atttypid NOT IN ('money'::regtype, 'money[]'::regtype)
+        THEN format_type(atttypid, atttypmod) END AS spelling,
+      pg_get_expr(adbin, adrelid) AS default, coalesce(row_to_json(a) ->> 'attgenerated', '') <> '' AS generated,
+      CASE WHEN row_to_json(a) ->> 'attidentity' <> '' THEN pg_get_serial_sequence(attrelid::regclass::text, attname)
+        ELSE replace(substring(pg_get_expr(adbin, adrelid) FROM '^nextval[(]''(.*)''::regclass[)]$'), '''''', '''')
+      END AS sequence,
+      (SELECT 'COLLATE ' || quote_ident(collname) FROM pg_collation
+        WHERE oid = attcollation AND collname <> 'default' AND atttypid <> 'name'::regtype) AS collation
+    FROM pg_attribute a LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    WHERE attrelid = {oid_text}::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
+
+const INDEXES: &str = "
+    SELECT relname AS name, indisprimary AS is_primary, indisunique AS unique,
+      ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = indkey[k] AND attnum > 0)
+        FROM generate_series(0, coalesce((row_to_json(i) ->> 'indnkeyatts')::int, indnatts) - 1) k
+          ORDER BY k) AS columns,
+      amname = 'btree' AND indisvalid AND indpred IS NULL
+        AND row_to_json(i) ->> 'indnullsnotdistinct' IS DISTINCT FROM 'true'
+        AND NOT EXISTS (SELECT 1 FROM pg_opclass WHERE oid = ANY (indclass) AND NOT opcdefault) AS is_plain
+    FROM pg_index i JOIN pg_class c ON c.oid = indexrelid JOIN pg_am m ON m.oid = relam
+    WHERE indrelid = {oid_text}::oid ORDER BY indexrelid";
+
+/// A key to a partitioned table has a twin of the server's own for each partition.
+/// Ordering by the bare `oid` would tempt the planner to walk every constraint of the database.
+const FOREIGN_KEYS: &str = "
+    SELECT conname AS name, nspname AS schema, relname AS parent, confdeltype AS on_delete, confupdtype AS on_update,
+      ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[k])
+        FROM generate_subscripts(conkey, 1) k ORDER BY k) AS columns,
+      ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[k])
+        FROM generate_subscripts(confkey, 1) k ORDER BY k) AS parent_columns
+    FROM pg_constraint f JOIN pg_class c ON c.oid = confrelid JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE conrelid = {oid_text}::oid AND contype = 'f' AND convalidated
+      AND coalesce(row_to_json(f) ->> 'conparentid', '0') = '0'
+    ORDER BY f.oid::bigint";
+
+const LEFT_OUT: &str = "
+    SELECT CASE contype WHEN 'c' THEN 'check ' WHEN 'f' THEN 'unvalidated foreign key ' ELSE 'exclusion ' END
+      || conname
+      FROM pg_constraint WHERE conrelid = {oid_text}::oid AND (contype IN ('c', 'x') OR contype = 'f'
+        AND NOT convalidated)
+    UNION SELECT 'deferring of ' || conname FROM pg_constraint
+      WHERE conrelid = {oid_text}::oid AND condeferrable AND contype <> 't'
+    UNION SELECT 'check ' || unnest(ARRAY(SELECT conname FROM pg_constraint WHERE contypid = atttypid
+      AND contype = 'c'))
+      FROM pg_attribute WHERE attrelid = {oid_text}::oid AND atttypid >= 10000 AND NOT attisdropped
+    UNION SELECT 'trigger ' || tgname FROM pg_trigger WHERE tgrelid = {oid_text}::oid AND NOT tgisinternal
+    UNION SELECT 'policy ' || polname FROM pg_policy WHERE polrelid = {oid_text}::oid
+    UNION SELECT 'rule ' || rulename FROM pg_rewrite WHERE ev_class = {oid_text}::oid AND rulename <> '_RETURN'
+    UNION SELECT 'inheritance from ' || inhparent::regclass FROM pg_inherits WHERE inhrelid = {oid_text}::oid
+    UNION SELECT 'partitioning' FROM pg_class WHERE oid = {oid_text}::oid AND relkind = 'p'
+    ORDER BY 1";
+
+const TYPE: &str = "
+    SELECT format_type(t.oid, {modifier_text}::int) AS spelling, typtype AS class, typbasetype AS base,
+      typtypmod AS base_modifier,
+      typnotnull AS not_null, typdefault AS default, nspname AS schema, typname AS name,
+      (SELECT e.oid FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid) AS element,
+      ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels
+    FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace WHERE t.oid = {oid_text}::oid";
+
+/// No row for a user who has no privilege on it.
+const SEQUENCE: &str = "
+    SELECT (p).minimum_value AS least, (p).maximum_value AS most, (p).increment AS step,
+      has_sequence_privilege(oid, 'SELECT') AS may_read, has_sequence_privilege(oid, 'UPDATE') AS may_move,
+      current_setting('server_version_num')::int >= 100000 AS tells_last_value
+    FROM (SELECT oid, pg_sequence_parameters(oid) AS p FROM pg_class
+      WHERE oid = {sequence_text}::text::regclass
+        AND has_sequence_privilege({sequence_text}::text, 'SELECT, UPDATE, USAGE') OFFSET 0) s";
+
+/// A view is listed as its rule.
+const DEPENDENTS: &str = "
+    SELECT d.catalog, d.oid, d.what, d.columns, (i).type AS kind, (i).identity,
+      (SELECT ev_class FROM pg_rewrite r WHERE catalog = 'pg_rewrite' AND r.oid = d.oid
+        AND rulename = '_RETURN') AS view,
+      (SELECT prosrc FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid WHERE catalog = 'pg_trigger'
+        AND t.oid = d.oid) AS code,
+      (SELECT contype FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid) AS constraint_type,
+      (SELECT convalidated FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid) AS is_validated,
+      coalesce((SELECT conname FROM pg_constraint c WHERE catalog = 'pg_constraint' AND c.oid = d.oid),
+        (SELECT relname FROM pg_class c WHERE catalog = 'pg_class' AND c.oid = d.oid),
+        (SELECT attname FROM pg_attrdef f JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+          WHERE catalog = 'pg_attrdef' AND f.oid = d.oid), '') AS name
+    FROM (
+      SELECT classid::regclass::text AS catalog, objid AS oid, pg_describe_object(classid, objid, 0) AS what,
+        pg_identify_object(classid, objid, 0) AS i, array_remove(array_agg(DISTINCT attname::text), NULL) AS columns
+      FROM pg_depend LEFT JOIN pg_attribute
+        ON refclassid = 'pg_class'::regclass AND attrelid = refobjid AND attnum = refobjsubid AND attnum > 0
+      WHERE deptype IN ('n', 'a') AND NOT (classid = 'pg_class'::regclass AND objid = {oid_text}::oid)
+        AND (refclassid = 'pg_class'::regclass AND refobjid = {oid_text}::oid OR refclassid = 'pg_type'::regclass
+          AND refobjid IN (SELECT unnest(ARRAY[t.oid, typarray]) FROM pg_type t JOIN pg_class c ON reltype = t.oid
+            WHERE c.oid = {oid_text}::oid))
+      GROUP BY classid, objid) d
+    ORDER BY d.oid::bigint DESC";
+
+const VIEW: &str = "
+    SELECT CASE relkind WHEN 'm' THEN 'materialized view' ELSE 'view' END AS kind, oid::regclass::text AS name,
+      pg_has_role(relowner, 'USAGE') AS is_ours, pg_get_userbyid(relowner) AS owner
+    FROM pg_class WHERE oid = {oid_text}::oid";
+
+const FAMILY: &str = "
+    WITH RECURSIVE family (oid) AS (SELECT {oid_text}::oid UNION SELECT inhrelid FROM pg_inherits
+      JOIN family ON inhparent = oid)
+    SELECT oid::text FROM family";
+
+/// A SERIAL's sequence has a type of its own, which would go on limiting it.
+const WIDER_SEQUENCE: &str = "
+    SELECT format('ALTER SEQUENCE %s AS bigint', objid::regclass)
+    FROM pg_depend JOIN pg_class c ON classid = c.tableoid AND c.oid = objid
+      JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+    WHERE refobjid = {oid_text}::oid AND attname = {column_text}::name AND deptype = 'a' AND relkind = 'S'
+      AND current_setting('server_version_num')::int >= 100000";
+
+const CHECKED_DOMAIN: &str = "
+    SELECT 'domain ' || atttypid::regtype FROM pg_attribute
+    WHERE attrelid = {oid_text}::oid AND attname = {column_text}::name AND EXISTS (SELECT 1 FROM pg_type t
+      WHERE t.oid = atttypid
+      AND (typnotnull OR typtype = 'd' AND typdefault IS NOT NULL OR t.oid IN (SELECT contypid FROM pg_constraint)))";
+
+/// The server records a partition key as the table's hold on its own column.
+const PARTITION_KEY: &str = "
+    SELECT 'the partitioning of ' || attrelid::regclass FROM pg_attribute JOIN pg_depend
+      ON classid = 'pg_class'::regclass AND objid = attrelid AND objsubid = attnum AND refobjid = attrelid
+        AND refobjsubid = 0
+    WHERE attrelid = {oid_text}::oid AND attname = {column_text}::name AND deptype = 'i'";
+
+const PECULIARITIES: &str = "
+    SELECT 'its place under ' || inhparent::regclass FROM pg_inherits WHERE inhrelid = {oid_text}::oid
+    UNION ALL SELECT 'its partitioning' FROM pg_class WHERE oid = {oid_text}::oid AND relkind = 'p'
+    UNION ALL SELECT 'its replica identity' FROM pg_class WHERE oid = {oid_text}::oid AND relreplident = 'i'
+    UNION ALL SELECT 'its security label' FROM pg_seclabel WHERE classoid = 'pg_class'::regclass
+      AND objoid = {oid_text}::oid";
+
+const CONSTRAINT: &str = "
+    SELECT oid::text FROM pg_constraint WHERE conrelid = {oid_text}::oid AND conname = {constraint_text}::name";
+
+const DEFERRAL: &str = "
+    SELECT condeferred::text FROM pg_constraint WHERE conrelid = {oid_text}::oid AND conname = {constraint_text}::name
+      AND condeferrable";
+
+/// The new table's key is named after its staging name.
+const KEY_NAME: &str = "
+    SELECT format('ALTER TABLE %s RENAME CONSTRAINT %I TO %I', o.conrelid::regclass, n.conname, o.conname)
+    FROM pg_constraint o, pg_constraint n
+    WHERE o.conrelid = {oid_text}::oid AND o.contype = 'p' AND n.conrelid = {new_oid_text}::oid AND n.contype = 'p'
+      AND n.conname <> o.conname";
+
+const CLUSTERING: &str = "
+    SELECT relname::text, indisprimary::text, format('ALTER TABLE %s CLUSTER ON %I', indrelid::regclass, relname)
+    FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = {oid_text}::oid AND indisclustered";
+
+const COLLATION: &str = "
+    SELECT format('ALTER TABLE %s ALTER COLUMN %I TYPE %s COLLATE %I.%I', attrelid::regclass, attname,
+      {type_text}::text,
+      nspname, collname)
+    FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation JOIN pg_namespace n ON n.oid = collnamespace
+    WHERE attrelid = {oid_text}::oid AND attname = {column_text}::name";
+
+const INDEX_DEFINITION: &str = "
+    SELECT pg_get_indexdef(indexrelid),
+      CASE WHEN indisclustered THEN format('ALTER TABLE %s CLUSTER ON %I', indrelid::regclass, relname) END
+    FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indexrelid = {oid_text}::oid AND indisvalid";
+
+const TRIGGER_DEFINITION: &str = "
+    SELECT pg_get_triggerdef(oid), 'ALTER TABLE ' || tgrelid::regclass
+      || CASE tgenabled WHEN 'D' THEN ' DISABLE' WHEN 'R' THEN ' ENABLE REPLICA' WHEN 'A' THEN ' ENABLE ALWAYS' END
+      || ' TRIGGER ' || quote_ident(tgname)
+    FROM pg_trigger t
+    WHERE oid = {oid_text}::oid AND NOT tgisinternal AND coalesce(row_to_json(t) ->> 'tgparentid', '0') = '0'";
+
+const RULE_DEFINITION: &str = "
+    SELECT rtrim(pg_get_ruledef(oid), ';'), 'ALTER TABLE ' || ev_class::regclass
+      || CASE ev_enabled WHEN 'D' THEN ' DISABLE' WHEN 'R' THEN ' ENABLE REPLICA' WHEN 'A' THEN ' ENABLE ALWAYS' END
+      || ' RULE ' || quote_ident(rulename)
+    FROM pg_rewrite WHERE oid = {oid_text}::oid";
+
+const POLICY_DEFINITION: &str = "
+    SELECT concat('CREATE POLICY ', quote_ident(polname), ' ON ', polrelid::regclass,
+      CASE WHEN row_to_json(p) ->> 'polpermissive' = 'false' THEN ' AS RESTRICTIVE' END, ' FOR ',
+      CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE'
+        WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+      ' TO ', (SELECT string_agg(CASE WHEN r = 0 THEN 'PUBLIC' ELSE r::regrole::text END, ', ')
+        FROM unnest(polroles) r),
+      ' USING (' || pg_get_expr(polqual, polrelid) || ')', ' WITH CHECK (' || pg_get_expr(polwithcheck,
+        polrelid) || ')')
+    FROM pg_policy p WHERE oid = {oid_text}::oid";
+
+const CONSTRAINT_DEFINITION: &str = "
+    SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)),
+      (SELECT format('ALTER TABLE %s CLUSTER ON %I', conrelid::regclass, conname) FROM pg_index
+        WHERE indexrelid = conindid AND indisclustered AND contype <> 'f')
+    FROM pg_constraint c WHERE oid = {oid_text}::oid AND contype IN ('c', 'f', 'p', 'u', 'x')
+      AND coalesce(row_to_json(c) ->> 'conparentid', '0') = '0'";
+
+const DEFAULT_DEFINITION: &str = "
+    SELECT format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s', adrelid::regclass, attname, pg_get_expr(adbin,
+      adrelid))
+    FROM pg_attrdef d JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE d.oid = {oid_text}::oid";
+
+const STATISTICS_DEFINITION: &str = "
+    SELECT pg_get_statisticsobjdef({oid_text}::oid)";
+
+const PUBLICATION_DEFINITION: &str = "
+    SELECT concat('ALTER PUBLICATION ', quote_ident(pubname), ' ADD TABLE ', prrelid::regclass,
+      ' (' || (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute WHERE attrelid = prrelid
+        AND attnum::text IN (SELECT json_array_elements_text(nullif(row_to_json(r) ->> 'prattrs', '')::json))) || ')',
+      ' WHERE ' || (SELECT row_to_json(t) ->> 'rowfilter' FROM pg_publication_tables t
+        WHERE t.pubname = p.pubname AND format('%I.%I', schemaname, tablename)::regclass = prrelid))
+    FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE r.oid = {oid_text}::oid";
+
+const VIEW_DEFINITION: &str = "
+    SELECT concat('CREATE ', CASE relkind WHEN 'm' THEN 'MATERIALIZED ' END, 'VIEW ', oid::regclass,
+      ' WITH (' || array_to_string(reloptions, ', ') || ')',
+      (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace t WHERE t.oid = reltablespace),
+      ' AS ', rtrim(pg_get_viewdef(oid), ';'), CASE relkind WHEN 'm' THEN ' WITH NO DATA' END)
+    FROM pg_class WHERE oid = {oid_text}::oid";
+
+/// Once the view has its owner, as whom its query is run.
+const REFRESH: &str = "
+    SELECT 'REFRESH MATERIALIZED VIEW ' || oid::regclass FROM pg_class
+    WHERE oid = {oid_text}::oid AND relkind = 'm' AND relispopulated";
+
+const TABLE_SETTINGS: &str = "
+    SELECT 'ALTER TABLE ' || oid::regclass || ' ' || unnest(ARRAY[
+      'SET (' || array_to_string(reloptions, ', ') || ')',
+      (SELECT 'SET TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace t WHERE t.oid = reltablespace),
+      CASE WHEN relpersistence = 'u' THEN 'SET UNLOGGED' END,
+      CASE relreplident WHEN 'f' THEN 'REPLICA IDENTITY FULL' WHEN 'n' THEN 'REPLICA IDENTITY NOTHING' END,
+      CASE WHEN relrowsecurity THEN 'ENABLE ROW LEVEL SECURITY' END,
+      CASE WHEN relforcerowsecurity THEN 'FORCE ROW LEVEL SECURITY' END])
+    FROM pg_class WHERE oid = {oid_text}::oid";
+
+/// A relation's owner, grants and comments, each with the column that it is about, if any.
+/// The grants that a new relation gets by default are taken back first.
+const ACCESS: &str = "
+    WITH r AS (SELECT oid, oid::regclass AS name, relowner, relnamespace, relacl FROM pg_class
+      WHERE oid = {oid_text}::oid),
+    a AS (SELECT attnum, attname, attacl FROM pg_attribute WHERE attrelid = {oid_text}::oid AND attnum > 0
+      AND NOT attisdropped),
+    acl AS (
+      SELECT NULL::name AS attname, e.* FROM r, aclexplode(relacl) WITH ORDINALITY e
+      UNION ALL SELECT attname, e.* FROM a, aclexplode(attacl) WITH ORDINALITY e)
+    SELECT attname::text, statement FROM (
+      SELECT DISTINCT 1 AS turn, 0::bigint AS place, NULL::name AS attname, format('REVOKE ALL ON %s FROM %s', name,
+          CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END) AS statement
+        FROM r, pg_default_acl, aclexplode(defaclacl)
+        WHERE pg_get_userbyid(defaclrole) = current_user AND defaclobjtype = 'r'
+          AND defaclnamespace IN (0, relnamespace) AND grantee <> defaclrole
+      UNION ALL SELECT 2, 0, NULL, format('ALTER TABLE %s OWNER TO %s', name, relowner::regrole)
+        FROM r WHERE pg_get_userbyid(relowner) <> current_user
+      UNION ALL SELECT 3, 0, NULL, format('REVOKE ALL ON %s FROM %s', name, relowner::regrole)
+        FROM r WHERE relacl IS NOT NULL
+      UNION ALL SELECT CASE WHEN attname IS NULL THEN 4 ELSE 5 END, min(ordinality), attname,
+          concat('GRANT ', string_agg(concat(privilege_type, ' (' || quote_ident(attname)
+            || ')'), ', '), ' ON ', name,
+            ' TO ', CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+            CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+        FROM r, acl GROUP BY name, attname, grantee, is_grantable
+      UNION ALL SELECT 6, attnum, attname, 'COMMENT ON COLUMN ' || name || '.' || quote_ident(attname) || ' IS '
+        || quote_literal(col_description(r.oid, attnum)) FROM r, a) s
+    WHERE statement IS NOT NULL ORDER BY turn, place";
+
+const COMMENT: &str = "
+    SELECT 'COMMENT ON ' || upper(replace(replace(type, 'table constraint', 'constraint'), ' object', '')) || ' '
+      || identity || ' IS ' || quote_literal(obj_description({oid_text}::oid, {catalog_text}::name))
+    FROM pg_identify_object({catalog_text}::name::text::regclass, {oid_text}::oid, 0)";
