@@ -56,7 +56,7 @@ impl From<ServerVersion> for String {
 pub struct Context {
     /// The dialect's id, then its ancestors'.
     pub ancestry: Vec<String>,
-    /// The environment's variables whose names start with `HOP_` or `TYPEHOP_`.
+    /// The environment's variables whose names start with `HOP_` or `TYPEHOP_`, and the Hop project's own.
     pub variables: BTreeMap<String, String>,
     /// Hop's connection attributes, such as `SUPPORTS_BOOLEAN_DATA_TYPE`.
     pub attributes: BTreeMap<String, String>,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{BindRule, Native, ReadRule, Rules, Session, Syntax, Url, WriteRule, is_default, strings};
+use crate::{BindRule, Native, ReadRule, Rules, Server, Session, Syntax, Url, WriteRule, is_default, strings};
 
 /// What a dialect's claims rest on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +62,12 @@ pub struct Dialect {
     /// What its JDBC connections need.
     #[serde(default, skip_serializing_if = "is_default")]
     pub session: Session,
+    /// How its server is reached, recognised and asked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: Server,
+    /// Words by which other plugins' write rules know it, and its descendants, without its id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub groups: Vec<String>,
 }
 
 impl Dialect {
@@ -70,7 +76,7 @@ impl Dialect {
         Self { id: id.into(), name: name.into(), ..Self::default() }
     }
 
-    /// Inherits the types, rules, syntax and URL of the dialect with this id.
+    /// Inherits the types, rules, syntax, URL, session and server of the dialect with this id.
     pub fn extends(self, parent: impl Into<String>) -> Self {
         Self { extends: Some(parent.into()), ..self }
     }
@@ -118,5 +124,16 @@ impl Dialect {
     /// Says what its JDBC connections need.
     pub fn session(self, session: Session) -> Self {
         Self { session, ..self }
+    }
+
+    /// Says how its server differs from the parent's.
+    pub fn server(self, server: Server) -> Self {
+        Self { server, ..self }
+    }
+
+    /// Joins one of the [groups](#structfield.groups).
+    pub fn group(mut self, name: impl Into<String>) -> Self {
+        self.groups.push(name.into());
+        self
     }
 }

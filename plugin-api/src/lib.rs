@@ -57,7 +57,7 @@
 //!
 //! | To add | Start from |
 //! | --- | --- |
-//! | A database | [`Dialect`], with [`Native`], [`Syntax`], [`Url`] and [`Session`] |
+//! | A database | [`Dialect`], with [`Native`], [`Syntax`], [`Url`], [`Server`] and [`Session`] |
 //! | Rules for other plugins' dialects | [`Plugin::rules`], with [`Rules`] or a [`TypeRule`] |
 //! | A type of value | [`ValueType`], with [`Storage`] and [`Cast`] |
 //!
@@ -83,6 +83,7 @@ mod native;
 mod plugin;
 mod rules;
 mod script;
+mod server;
 mod session;
 mod storage;
 mod syntax;
@@ -100,9 +101,10 @@ pub use native::{Native, Prerequisite, Size, SizeCase};
 pub use plugin::Plugin;
 pub use rules::{BindRule, Bounds, ReadRule, RuleBuilder, Rules, TypeRule, WriteRule};
 pub use script::ScriptSyntax;
+pub use server::Server;
 pub use session::{Embedded, JDBC_DRIVER, Session};
-pub use syntax::{Case, Syntax};
 pub use storage::Storage;
+pub use syntax::{Case, Syntax};
 pub use url::{Address, Settings, Url, UrlField};
 pub use value_meta::{Key, Origin, Type, ValueMeta};
 pub use value_type::{Cast, ValueType};

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ops::RangeBounds;
 
 use serde::{Deserialize, Serialize};
@@ -60,23 +61,33 @@ pub struct SizeCase {
 #[non_exhaustive]
 #[must_use]
 pub struct Prerequisite {
-    /// It runs before a column of the type is made, and must do no harm if it has run before.
+    /// It runs before a column of the type is made, and must do no harm if it has run before. It puts the type in the
+    /// dialect's default schema, if that has one.
     pub statement: String,
     /// A query that gives a row if this user can have the type on this server. If it gives none, the type is passed
     /// over.
     #[serde(default, skip_serializing_if = "is_default")]
     pub possible_if: Option<String>,
+    /// The names that the statement takes. If a table of the copy has one, the type is passed over.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names: Vec<String>,
 }
 
 impl Prerequisite {
     /// A [statement](#structfield.statement), such as `CREATE EXTENSION IF NOT EXISTS vector`.
     pub fn new(statement: impl Into<String>) -> Self {
-        Self { statement: statement.into(), possible_if: None }
+        Self { statement: statement.into(), possible_if: None, names: Vec::new() }
     }
 
     /// Gives [the query that asks the server first](#structfield.possible_if).
     pub fn possible_if(self, query: impl Into<String>) -> Self {
         Self { possible_if: Some(query.into()), ..self }
+    }
+
+    /// Adds [names that the statement takes](#structfield.names).
+    pub fn names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.names.extend(strings(names));
+        self
     }
 }
 
@@ -146,6 +157,10 @@ pub struct Native {
     /// What must be done before a database has it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs: Option<Prerequisite>,
+    /// For [a limit](Domain#structfield.limits), a query that gives a row if the server knows its `{value}`, a word or
+    /// a number. If it gives none, a column type with that limit is passed over.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits_known_if: BTreeMap<String, String>,
     /// Further spellings of it, with sizes, that `plugin check` and `plugin dev` try.
     #[serde(default, skip_serializing_if = "is_default")]
     pub examples: Vec<String>,
@@ -177,6 +192,7 @@ impl Native {
             no_key: false,
             serial_of: None,
             needs: None,
+            limits_known_if: BTreeMap::new(),
             examples: Vec::new(),
             sized_by: None,
         }
@@ -278,6 +294,12 @@ impl Native {
     /// Says what must be done before a database has it.
     pub fn needs(self, prerequisite: Prerequisite) -> Self {
         Self { needs: Some(prerequisite), ..self }
+    }
+
+    /// Gives [the query that asks the server about a limit's value](#structfield.limits_known_if).
+    pub fn limit_known_if(mut self, limit: impl Into<String>, query: impl Into<String>) -> Self {
+        self.limits_known_if.insert(limit.into(), query.into());
+        self
     }
 
     /// Adds [spellings to try](#structfield.examples), such as `VECTOR(3)`.

@@ -7,10 +7,11 @@ use crate::is_default;
 /// The attribute that holds the driver's class on a JDBC connection. A native connector does not set it.
 pub const JDBC_DRIVER: &str = "JDBC_DRIVER";
 
-/// What a connection through this dialect's JDBC driver needs. A dialect that has neither a session nor a
-/// driver class of its own takes its parent's.
+/// What a connection through this dialect's JDBC driver needs. What is left out is the parent's, key by key:
+/// properties are added to the parent's, and an empty query drops the parent's.
 ///
-/// In a query, `{schema_text}` and `{table_text}` arrive as string literals.
+/// In a query, `{schema_text}` and `{name_text}` are the table's stored names as string literals. `{table_text}` is
+/// `{name_text}` here. `{table}` and `{qualified_text}` are as in a [`Syntax`](crate::Syntax).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -22,7 +23,8 @@ pub struct Session {
     /// Java system properties, unless they are set.
     #[serde(skip_serializing_if = "is_default")]
     pub system_properties: BTreeMap<String, String>,
-    /// Statements to run first.
+    /// Statements to run first, after the parent's; an empty one drops those before it. A native connection runs
+    /// them too, but for those of the dialect that introduces its [protocol](crate::Server#structfield.protocol).
     #[serde(skip_serializing_if = "is_default")]
     pub setup: Vec<String>,
     /// The JDBC isolation level at which a source is read. Default: repeatable read, or else serializable.
@@ -63,6 +65,12 @@ pub struct Embedded {
     pub in_memory: String,
     /// Driver properties for such a database only.
     pub properties: BTreeMap<String, String>,
+    /// If the database stays open after its last connection: the driver properties of a connection that closes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shutdown: BTreeMap<String, String>,
+    /// A path whose extension is the dialect's id, or an alias, is such a database. It follows the first prefix.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_extension: bool,
 }
 
 impl Session {
@@ -129,7 +137,18 @@ impl Embedded {
     /// Takes the fields of these names.
     pub fn new(prefixes: impl IntoIterator<Item = impl Into<String>>, suffix: &str, in_memory: &str) -> Self {
         let prefixes = crate::strings(prefixes).collect();
-        Self { prefixes, suffix: suffix.into(), in_memory: in_memory.into(), properties: BTreeMap::new() }
+        Self { prefixes, suffix: suffix.into(), in_memory: in_memory.into(), ..Self::default() }
+    }
+
+    /// Adds a driver property of [the connection that closes the database](#structfield.shutdown).
+    pub fn shutdown(mut self, name: &str, value: &str) -> Self {
+        self.shutdown.insert(name.into(), value.into());
+        self
+    }
+
+    /// Claims [the paths whose extension names the dialect](#structfield.by_extension).
+    pub fn by_extension(self) -> Self {
+        Self { by_extension: true, ..self }
     }
 
     /// Adds a driver property for such a database only.

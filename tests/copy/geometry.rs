@@ -105,6 +105,9 @@ fn well_known_text_and_binary_are_read_as_postgis_reads_them() {
         "0102000000FFFFFFFF",
         "SRID=1000000;POINT(1 2)",
         "POINT(1 NaN)",
+        "CIRCULARSTRING(0 0, 1 1)",
+        "COMPOUNDCURVE((0 0, 1 1), (5 5, 6 6))",
+        "CURVEPOLYGON(CIRCULARSTRING(0 0, 1 1, 2 0))",
     ];
     let deep = format!("{}POINT(1 2){}", "GEOMETRYCOLLECTION(".repeat(9000), ")".repeat(9000));
     let all = rows(&[&good[..], &bad, &[&deep]].concat());
@@ -164,6 +167,49 @@ fn a_binary_column_may_have_well_known_binary_or_mysqls_own_bytes() {
     assert_eq!(target.lines("SELECT ST_AsText(g), ST_SRID(g) FROM t ORDER BY id"), ["POINT(1 2)|0", "POINT(1 2)|4326"]);
     copy(&target, &source, &["--mode", "replace", "--verify"]).succeeds();
     assert_eq!(source.value("SELECT hex(g) FROM t WHERE id = 1"), point);
+}
+
+#[test]
+fn text_is_in_its_columns_reference_system_and_never_evolves_the_column() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "id,g\n1,POINT(13.4 52.5)\n2,n/a\n3,POINT(200 100)\n");
+    let targets: [(Box<dyn Database>, &[&str]); 4] = [
+        (Box::new(postgis("CREATE TABLE t (id bigint, g geometry(Point,4326))")), &["1|4326", "3|4326"]),
+        (Box::new(postgis("CREATE TABLE t (id bigint, g geography)")), &["1|4326"]),
+        (Box::new(with::<Mariadb>("CREATE TABLE t (id bigint, g POINT REF_SYSTEM_ID=4326)")), &["1|4326", "3|4326"]),
+        (Box::new(with::<Mysql>("CREATE TABLE t (id bigint, g POINT SRID 4326)")), &["1|4326"]),
+    ];
+    for (target, held) in targets {
+        let run = sandbox.run(&[&["copy", "t.csv", target.url(), "--evolve"], &REJECTING[..]].concat()).succeeds();
+        assert!(!run.stderr.contains("table_altered"), "{}", run.stderr);
+        assert_eq!(target.lines("SELECT id, ST_SRID(g) FROM t ORDER BY id"), held);
+    }
+}
+
+#[test]
+fn mysql_is_asked_about_an_srid_and_evolution_can_free_one() {
+    let source = postgis(
+        "CREATE TABLE t (id int PRIMARY KEY, g geometry(Point,4979)); INSERT INTO t VALUES (1, 'SRID=4979;POINT(1 2)')",
+    );
+    let target = Mysql::new();
+    copy(&source, &target, &["--dry-run"]).says(&["keep their srid 4979", "type_unavailable"]);
+    copy(&source, &target, &["--verify"]).succeeds();
+    assert_eq!(target.value("SELECT hex(left(g, 4)) FROM t"), "73130000");
+
+    let target: Mysql = with("CREATE TABLE t (id int PRIMARY KEY, g POINT SRID 3857 COMMENT 'kept')");
+    copy(&source, &target, &["--mode", "append", "--evolve", "--verify"]).succeeds();
+    assert!(target.sql("SHOW CREATE TABLE t")[0][1].contains("`g` point DEFAULT NULL COMMENT 'kept'"));
+}
+
+#[test]
+fn a_table_with_one_of_postgiss_names_or_a_value_that_is_no_shape_fails_no_copy() {
+    let source: Mariadb = with(
+        "CREATE TABLE geography (id int); CREATE TABLE place (id int); INSERT INTO place VALUES (1);
+         ALTER TABLE place ADD g POINT NOT NULL",
+    );
+    let target = Postgresql::new();
+    copy(&source, &target, &["--verify"]).succeeds().says(&["g becomes TEXT", "may be named geometry or geography"]);
+    assert_eq!(target.lines("TABLE place"), ["1|"]);
 }
 
 #[test]

@@ -123,6 +123,34 @@ fn a_server_without_vectors_gets_arrays_or_text_and_the_user_is_told() {
 }
 
 #[test]
+fn a_default_or_a_name_that_only_looks_like_a_vectors_fails_no_copy() {
+    let source = pgvector("CREATE TABLE t (id int, v vector(2) NOT NULL DEFAULT '[0,0]'); INSERT INTO t VALUES (1)");
+    let target = Postgresql::newest();
+    target.sql("CREATE TABLE vector (n int)");
+    copy(&source, &target, &["--verify"]).succeeds().says(&["type_unavailable", "default_left_out"]);
+    assert_eq!(target.lines("TABLE t"), ["1|{0,0}"]);
+
+    let (own, target) = (Postgresql::newest(), Postgresql::newest());
+    own.sql("CREATE TYPE vector AS (x float8, y float8); CREATE TABLE t (v vector); INSERT INTO t VALUES ('(1,2)')");
+    copy(&own, &target, &["--verify"]).succeeds();
+    assert_eq!(target.lines("SELECT v, pg_typeof(v) FROM t"), ["(1,2)|text"]);
+}
+
+#[test]
+fn mariadbs_row_limit_counts_vectors_and_its_queries_keep_them() {
+    let source = pgvector(
+        "CREATE TABLE t (id int, small vector(2), a vector(9000), b vector(9001)); INSERT INTO t VALUES (1, '[1,2]')",
+    );
+    let (maria, back) = (Mariadb::newest(), Postgresql::newest());
+    copy(&source, &maria, &["--verify"]).succeeds().says(&["column b", "text"]);
+    copy(&maria, &back, &["--query", "SELECT id, small AS e, a FROM t", "--into", "t"]).succeeds();
+    assert_eq!(back.lines(TYPES), ["vector(2)", "vector(9000)"]);
+    copy(&maria, &back, &["--query", "SELECT 2 id, concat(small) e FROM t", "--into", "t", "--mode", "append"])
+        .succeeds();
+    assert_eq!(back.lines("SELECT e FROM t"), ["[1,2]", "[1,2]"]);
+}
+
+#[test]
 fn an_extension_is_made_once_or_found_in_its_own_schema() {
     let source = Postgresql::newest();
     source.sql("CREATE SCHEMA added; CREATE EXTENSION vector SCHEMA added");
@@ -135,6 +163,10 @@ fn an_extension_is_made_once_or_found_in_its_own_schema() {
         copy(&source, &target, &["--jobs", "4", "--verify"]).succeeds();
         assert_eq!(target.lines(TYPES), [column_type]);
     }
+    let aside = Postgresql::newest();
+    aside.sql("CREATE SCHEMA app");
+    copy(&source, &aside, &["--target-schema", "app", "--verify"]).succeeds();
+    assert_eq!(aside.value("SELECT vector_dims(v) FROM app.t"), "2");
     let script = Sandbox::new().run(&["ddl", source.url(), "--to", "postgresql"]).succeeds().stdout;
     assert!(!copy(&embeddings(), &Postgresql::newest(), &[]).succeeds().stderr.contains("left out"));
     assert_eq!(script.matches("CREATE EXTENSION").count(), 1, "{script}");

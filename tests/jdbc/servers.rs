@@ -2,7 +2,7 @@
 
 use typehop_test_support::{Database, Mariadb, Postgresql, Sandbox};
 
-use crate::{H2, assert_same_rows, lines, mariadb_jdbc, pgjdbc};
+use crate::{DUCKDB, H2, assert_same_rows, lines, mariadb_jdbc, pgjdbc};
 
 const POSTGRESQL_TYPES: &str = r#"
     CREATE TYPE size AS ENUM ('s', 'it''s big');
@@ -103,5 +103,29 @@ fn a_child_dialect_adds_to_its_parents_session_over_jdbc_and_natively() {
             let copied = sandbox.run(&["copy", &url, "-", "--query", query, "--source-dialect", dialect]).succeeds();
             assert_eq!(copied.stdout, format!("small,mine\n{row}\n"), "{dialect} by {url}");
         }
+    }
+}
+
+#[test]
+fn vectors_and_shapes_cross_the_drivers_unchanged() {
+    let sandbox = Sandbox::with_drivers();
+    let vectors = "CREATE EXTENSION vector; CREATE TABLE t (id int, v vector(3));
+        INSERT INTO t VALUES (1, '[1,-2.5,1e-40]'), (2, NULL), (3, '[2,2,2]')";
+    let shapes = "CREATE EXTENSION postgis; CREATE TABLE t (id int, g geometry(Point,4326));
+        INSERT INTO t VALUES (1, 'SRID=4326;POINT(174.7633 -36.8485)'), (2, NULL)";
+    for (postgresql, script) in [(Postgresql::newest as fn() -> _, vectors), (Postgresql::new, shapes)] {
+        let (source, middle, back) = (postgresql(), Mariadb::newest(), postgresql());
+        source.sql(script);
+        sandbox.run(&["copy", &pgjdbc(&source), &mariadb_jdbc(&middle, "test")]).succeeds();
+        sandbox.run(&["verify", source.url(), middle.url()]).succeeds();
+        sandbox.run(&["copy", &mariadb_jdbc(&middle, "test"), &pgjdbc(&back)]).succeeds();
+        assert_same_rows(&source, &back, &["t"]);
+    }
+
+    let source = Postgresql::newest();
+    source.sql(vectors);
+    for url in [H2, DUCKDB] {
+        sandbox.run(&["copy", source.url(), url, "--verify"]).succeeds();
+        assert_eq!(lines(&sandbox, url, r#"SELECT "v"[2] FROM "t" WHERE "id" = 1"#), ["-2.5"]);
     }
 }

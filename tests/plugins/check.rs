@@ -38,6 +38,7 @@ fn each_check_finds_its_fault() {
     let native = |keys: &str| own(&format!("native = [{{ name = \"ODD\", on_request = true, {keys} }}]"));
     for (manifest, check, part) in [
         (own("without = [\"JSNB\"]"), "manifest", "did you mean `JSONB`"),
+        (own("write = [{ from_group = \"bigint_as_decimel\", as = \"TEXT\" }]"), "manifest", "`bigint_as_decimal`"),
         (own("write = [{ type = \"Strng\", as = \"TEXT\" }]"), "manifest", "did you mean `String`"),
         (json_as("JSON").replace("postgresql", "postgersql"), "manifest", "unknown dialect `postgersql`"),
         (format!("aliases = {{ my = \"YOURS\" }}\n{DIALECT}"), "manifest", "does not provide"),
@@ -100,7 +101,7 @@ fn a_rule_that_can_answer_is_not_called_hidden() {
 fn a_case_that_fails_is_named_by_its_line() {
     let case = |rest: &str| format!("\u{feff}\r\n[[case]]\r\nop = \"read\"\r\ndialect = \"mine\"\r\n{rest}");
     for passing in
-        ["column_type = \"TEXT\"\nexpect.type = \"String\"", "column_type = \"X\"\nexpect.error = \"unknown\""]
+        ["column_type = \"TEXT\"\nexpect.type = \"String\"", "column_type = \"TEXTT\"\nexpect.error = \"unknown\""]
     {
         assert_eq!(problems(DIALECT, &case(passing)), [""; 0]);
     }

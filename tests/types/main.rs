@@ -9,6 +9,7 @@ mod libraries;
 mod properties;
 mod rules;
 mod standard;
+mod value_types;
 mod vendors;
 
 use serde_json::{Value, json};

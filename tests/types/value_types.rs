@@ -44,7 +44,6 @@ fn the_manuals_value_type_has_a_size_a_cast_and_a_prerequisite() {
     let manifest = page.split("```").find_map(|block| block.strip_prefix("toml\n")).unwrap();
     let sandbox = Sandbox::new();
     sandbox.write("home/plugins/embedding/plugin.toml", manifest);
-    sandbox.run(&["plugin", "disable", "vector"]).succeeds();
     sandbox.run(&["plugin", "check", "embedding", "--against", Postgresql::newest().url()]).succeeds();
     assert_answers(
         &sandbox,

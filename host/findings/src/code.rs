@@ -70,6 +70,7 @@ codes! {
     StoredAsText "stored_as_text" Note "columns are stored as text",
     ValuesChecked "values_checked" Note "columns are checked value by value",
     TypeUnknown "type_unknown" Note "columns have types that no plugin knows",
+    TypeUnavailable "type_unavailable" Loss "columns have another type, because the server lacks something",
     ColumnComputed "column_computed" Note "columns are computed by the target",
     ValuesNulled "values_nulled" Loss "columns had values that became NULL",
     RowsRejected "rows_rejected" Loss "columns had rows that were set aside",

@@ -10,4 +10,4 @@ pub use code::Code;
 pub use error::{Error, ErrorKind, Exit, OrFail, Result};
 pub use finding::{Finding, Remedy, Severity};
 pub use findings::{Findings, Policy};
-pub use nearest::nearest;
+pub use nearest::{is_slip, nearest};

@@ -114,6 +114,7 @@ pub struct Domain {
     /// The sort of values, which decides which other fields mean anything.
     pub kind: Kind,
     /// The width of an integer (64 if unset, at most 128) or a float (64 if unset), or of a decimal's unscaled value.
+    /// Of a custom domain that counts towards the limit of a row, the width of an element.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bits: Option<u32>,
     /// An integer is never negative.

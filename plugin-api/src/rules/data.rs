@@ -115,6 +115,8 @@ rule! {
         /// The ids of the dialects that the value may have been read from.
         #[serde(deserialize_with = "one_or_many")]
         from: Vec<String>,
+        /// A [group](crate::Dialect#structfield.groups) that the value's dialect must be in.
+        from_group: Option<String>,
         /// The names, without sizes, that the value's type may have had there.
         #[serde(deserialize_with = "one_or_many")]
         from_native: Vec<String>,

@@ -218,6 +218,12 @@ impl RuleBuilder<WriteRule> {
         self
     }
 
+    /// Only values that were read from a dialect in this [group](crate::Dialect#structfield.groups).
+    pub fn from_group(mut self, group: impl Into<String>) -> Self {
+        self.rule.from_group = Some(group.into());
+        self
+    }
+
     /// Other types that are permitted. `--explain` lists them, and an external table takes no other override.
     pub fn or(mut self, column_types: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.rule.or.extend(strings(column_types));

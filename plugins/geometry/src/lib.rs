@@ -9,6 +9,7 @@ mod wkb;
 mod wkt;
 
 use limits::Limits;
+use shape::Geometry;
 use typehop_plugin::*;
 
 const GEOMETRY: Type = Type::named("Geometry");
@@ -43,14 +44,19 @@ export_plugin!(plugin);
 fn check(text: &[u8], column: &Domain) -> Result<Vec<u8>, String> {
     let limits = Limits::of(column);
     let text = text.trim_ascii();
-    let is_hexadecimal = text.first().is_some_and(u8::is_ascii_digit);
-    let geometry = if is_hexadecimal { wkb::read_hex(text)? } else { wkt::read(text, limits.srid.unwrap_or(0))? };
+    let geometry = match hex::decode(text) {
+        Ok(bytes) => read_binary(&bytes)?,
+        Err(_) => wkt::read(text, limits.usual_srid())?,
+    };
     limits.admit(&geometry)?;
     Ok(wkb::write_hex(&geometry))
 }
 
-/// A binary column has well-known binary, or what was copied byte for byte out of MySQL.
 fn from_binary(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    let geometry = wkb::read(bytes).or_else(|why| mysql::unpack(bytes).map_err(|_| why))?;
-    Ok(wkb::write_hex(&geometry))
+    Ok(wkb::write_hex(&read_binary(bytes)?))
+}
+
+/// Well-known binary, or what was copied byte for byte out of MySQL. No bytes are both.
+fn read_binary(bytes: &[u8]) -> Result<Geometry, String> {
+    wkb::read(bytes).or_else(|why| mysql::unpack(bytes).map_err(|_| why))
 }

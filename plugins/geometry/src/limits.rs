@@ -3,11 +3,12 @@
 use typehop_plugin::{Domain, Special, ValueMeta};
 
 use crate::GEOMETRY;
-use crate::shape::{Axes, Body, COLLECTION, Geometry, Shape, Sort};
+use crate::shape::{Axes, Body, COLLECTION, Geometry, Sort};
 
 /// The limit `shape` of a column that takes every sort of collection.
 pub const ANY_COLLECTION: &str = "collection";
-const SRID: &str = "srid";
+pub const SRID: &str = "srid";
+pub const WGS_84: u32 = 4326;
 
 /// What is unset is free.
 #[derive(Clone, Copy, Default)]
@@ -66,7 +67,13 @@ impl<'a> Limits<'a> {
         self.srid.or(self.named_srid)
     }
 
-    pub fn admit(&self, Geometry { srid, axes, shape }: &Geometry) -> Result<(), String> {
+    /// That of a text that names none.
+    pub fn usual_srid(&self) -> u32 {
+        self.any_srid().unwrap_or(if self.in_degrees { WGS_84 } else { 0 })
+    }
+
+    pub fn admit(&self, geometry: &Geometry) -> Result<(), String> {
+        let Geometry { srid, axes, shape } = geometry;
         let name = shape.sort.name;
         let is_collection = matches!(shape.sort.body, Body::Members(_) | Body::AnyMembers);
         if let Some(held) = self.shape.filter(|held| *held != name && !(*held == ANY_COLLECTION && is_collection)) {
@@ -87,12 +94,6 @@ impl<'a> Limits<'a> {
         if self.in_degrees && *srid == 0 {
             return Err("it has no SRID, and the column would give it one".into());
         }
-        let is_on_earth = |position: &[f64]| position[0].abs() <= 180.0 && position[1].abs() <= 90.0;
-        let is_off_earth =
-            |part: &Shape| !part.paths.iter().flat_map(|path| path.chunks(axes.count())).all(is_on_earth);
-        if self.in_degrees && shape.find(&is_off_earth).is_some() {
-            return Err("it has a position that is no longitude and latitude".into());
-        }
-        Ok(())
+        if self.in_degrees { geometry.check_degrees() } else { Ok(()) }
     }
 }

@@ -3,33 +3,31 @@
 //! Both store the SRID and then well-known binary, with the longitude first. MySQL's functions would swap the axes of
 //! some reference systems, so values go in and out as those bytes.
 
-use std::ops::RangeInclusive;
-
 use typehop_plugin::*;
 
-use crate::limits::{ANY_COLLECTION, Limits};
+use crate::limits::{ANY_COLLECTION, Limits, SRID, WGS_84};
 use crate::shape::{Axes, COLLECTION, Geometry, Sort};
 use crate::{GEOMETRY, wkb};
 
 const NAMES: &str = "GEOMETRY POINT LINESTRING POLYGON MULTIPOINT MULTILINESTRING MULTIPOLYGON GEOMETRYCOLLECTION";
-/// MySQL knows no others for a column, and MariaDB keeps 15 bits. A value may have any SRID.
-const EPSG_CODES: RangeInclusive<u32> = 2000..=32_766;
+/// MariaDB keeps no more bits of a column's. A value may have any.
+const GREATEST_IN_MARIADB: u32 = 32_766;
+const SRID_IS_KNOWN: &str =
+    "SELECT 1 /*!80003 FROM information_schema.st_spatial_reference_systems WHERE srs_id = {value} */";
 
 #[rustfmt::skip]
 pub fn in_mysql() -> Storage {
     let names = NAMES.split(' ').chain(["GEOMCOLLECTION"]);
     let with_srid = |limits: Limits<'static>, srid| Limits { srid, ..limits };
+    let knows_srids = |_: &ValueMeta, context: &Context| context.server_is_at_least("8.0.3");
     let rules = Rules::new()
-        .write([GEOMETRY]).when(is_held).when_context(|_, context| context.server_is_at_least("8.0.3"))
-            .as_derived(|value| column_type(value, " SRID "))
+        .write([GEOMETRY]).when(is_held).when_context(knows_srids).as_derived(|value| column_type(value, " SRID ", u32::MAX))
         .write([GEOMETRY]).when(is_held).as_derived(name_for)
-        .bind([GEOMETRY]).with(binding().before_write(|text| {
-            let geometry = wkb::read_hex(text)?;
-            geometry.check_lengths().map(|()| pack(&geometry))
-        }));
+        .bind([GEOMETRY]).when_context(knows_srids).with(binding().before_write(pack_if_usable))
+        .bind([GEOMETRY]).with(binding());
     Storage::new("MYSQL")
         .except(["MARIADB", "SINGLESTORE", "DORIS", "INFOBRIGHT"])
-        .natives(names.map(|name| native(name, " SRID ", with_srid)))
+        .natives(names.map(|name| native(name, " SRID ", with_srid).limit_known_if(SRID, SRID_IS_KNOWN)))
         .rules(rules)
 }
 
@@ -37,8 +35,8 @@ pub fn in_mysql() -> Storage {
 pub fn in_mariadb() -> Storage {
     let with_srid = |limits: Limits<'static>, named_srid| Limits { named_srid, ..limits };
     let rules = Rules::new()
-        .write([GEOMETRY]).when(is_held).as_derived(|value| column_type(value, " REF_SYSTEM_ID="))
-        .bind([GEOMETRY]).with(binding().before_write(|text| Ok(pack(&wkb::read_hex(text)?))));
+        .write([GEOMETRY]).when(is_held).as_derived(|value| column_type(value, " REF_SYSTEM_ID=", GREATEST_IN_MARIADB))
+        .bind([GEOMETRY]).with(binding());
     Storage::new("MARIADB").natives(NAMES.split(' ').map(|name| native(name, " REF_SYSTEM_ID=", with_srid))).rules(rules)
 }
 
@@ -74,16 +72,31 @@ fn name_for(value: &ValueMeta) -> String {
     sort.map_or("GEOMETRY".into(), |sort| sort.name.to_ascii_uppercase())
 }
 
-fn column_type(value: &ValueMeta, clause: &str) -> String {
+fn column_type(value: &ValueMeta, clause: &str, greatest: u32) -> String {
     match Limits::of_value(value).any_srid() {
-        Some(srid) if EPSG_CODES.contains(&srid) => format!("{}{clause}{srid}", name_for(value)),
+        Some(srid) if (1..=greatest).contains(&srid) => format!("{}{clause}{srid}", name_for(value)),
         _ => name_for(value),
     }
 }
 
 fn binding() -> Binding {
     let as_bytes = Binding::new().read_as(Crossing::Bytes).write_as(Crossing::Bytes);
-    as_bytes.after_read(|stored| Ok(wkb::write_hex(&unpack(stored)?)))
+    as_bytes.after_read(text_of).before_write(|text| Ok(pack(&wkb::read_hex(text)?)))
+}
+
+/// A column that was added as NOT NULL has no bytes in its old rows. As text, what is no shape still arrives whole.
+fn text_of(stored: &[u8]) -> Result<Vec<u8>, String> {
+    Ok(unpack(stored).map_or_else(|_| hex::encode_upper(stored).into_bytes(), |geometry| wkb::write_hex(&geometry)))
+}
+
+/// MySQL refuses a line that is too short. It stores a place that is not on earth, but its functions refuse that.
+fn pack_if_usable(text: &[u8]) -> Result<Vec<u8>, String> {
+    let geometry = wkb::read_hex(text)?;
+    geometry.check_lengths()?;
+    if geometry.srid == WGS_84 {
+        geometry.check_degrees()?;
+    }
+    Ok(pack(&geometry))
 }
 
 pub fn unpack(stored: &[u8]) -> Result<Geometry, String> {

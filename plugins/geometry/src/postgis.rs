@@ -2,16 +2,16 @@
 
 use typehop_plugin::*;
 
-use crate::limits::Limits;
+use crate::limits::{Limits, WGS_84};
 use crate::shape::{Axes, COLLECTION, Sort};
 use crate::{GEOMETRY, wkb};
 
 /// PostGIS puts another number in the place of a greater one.
 const GREATEST_SRID: u32 = 999_999;
-const WGS_84: u32 = 4326;
 
-const POSSIBLE: &str =
-    "SELECT 1 FROM pg_available_extensions WHERE name = 'postgis' AND current_setting('is_superuser') = 'on'";
+/// Those of its types, tables and views that an application's table may well have.
+const NAMES: [&str; 6] =
+    ["geometry", "geography", "spheroid", "spatial_ref_sys", "geometry_columns", "geography_columns"];
 
 #[rustfmt::skip]
 pub fn storage() -> Storage {
@@ -29,8 +29,18 @@ fn native(name: &str, bare: Limits<'static>) -> Native {
     Native::new(name, bare.domain())
         .sized_by(move |column_type| Ok(limits_of(column_type, bare)?.domain()))
         .examples(["(Point,4326)", "(PointZM)", "(Geometry,4326)"].map(|sizes| format!("{name}{sizes}")))
-        .needs(Prerequisite::new("CREATE EXTENSION IF NOT EXISTS postgis").possible_if(POSSIBLE))
+        .needs(extension())
         .on_request()
+}
+
+fn extension() -> Prerequisite {
+    let names = NAMES.join("', '");
+    let possible = format!(
+        "SELECT 1 FROM pg_available_extensions, pg_namespace n
+         WHERE name = 'postgis' AND nspname = 'public' AND current_setting('is_superuser') = 'on'
+           AND NOT EXISTS (SELECT 1 FROM pg_type WHERE typnamespace = n.oid AND typname IN ('{names}'))"
+    );
+    Prerequisite::new("CREATE EXTENSION IF NOT EXISTS postgis SCHEMA public").possible_if(possible).names(NAMES)
 }
 
 fn limits_of(column_type: &str, bare: Limits<'static>) -> Result<Limits<'static>, String> {

@@ -117,6 +117,12 @@ impl Shape {
 }
 
 impl Geometry {
+    pub fn check_degrees(&self) -> Result<(), String> {
+        let is_on_earth = |position: &[f64]| position[0].abs() <= 180.0 && position[1].abs() <= 90.0;
+        let is_off = |part: &Shape| !part.paths.iter().flat_map(|path| path.chunks(self.axes.count())).all(is_on_earth);
+        self.shape.find(&is_off).map_or(Ok(()), |_| Err("it has a position that is no longitude and latitude".into()))
+    }
+
     /// Refuses a line of fewer than two positions, and a ring of fewer than four.
     pub fn check_lengths(&self) -> Result<(), String> {
         let is_short = |shape: &Shape| {

@@ -10,10 +10,30 @@ pub fn read(text: &[u8], usual_srid: u32) -> Result<Geometry, String> {
     let geometry = parse(&text, usual_srid).ok_or(NOT_A_SHAPE)?;
     geometry.check_lengths()?;
     let count = geometry.axes.count();
-    let is_open = |ring: &Vec<f64>| ring[..2] != ring[ring.len() - count..][..2];
-    match geometry.shape.find(&|shape| shape.sort.body == Body::Rings && shape.paths.iter().any(is_open)) {
-        Some(_) => Err("a ring does not end where it starts".into()),
+    match geometry.shape.find(&|shape| !is_joined_up(shape, count)) {
+        Some(shape) => Err(format!("the points of a {} do not join up", shape.sort.name)),
         None => Ok(geometry),
+    }
+}
+
+/// Whether rings close, arcs have three points each, and a curve's parts meet. A position has `count` coordinates.
+fn is_joined_up(shape: &Shape, count: usize) -> bool {
+    let closes = |path: &Vec<f64>| path[..2] == path[path.len() - count..][..2];
+    let parts: Vec<_> = shape.members.iter().filter_map(|member| ends(member, count)).collect();
+    match shape.sort.name {
+        "Polygon" | "Triangle" => shape.paths.iter().all(closes),
+        "CircularString" => shape.paths.iter().all(|path| path.len() / count % 2 == 1),
+        "CompoundCurve" => parts.windows(2).all(|pair| pair[0].1 == pair[1].0),
+        "CurvePolygon" => parts.iter().all(|(start, end)| start == end),
+        _ => true,
+    }
+}
+
+/// X and Y of where a curve starts and ends.
+fn ends(curve: &Shape, count: usize) -> Option<(&[f64], &[f64])> {
+    match curve.paths.first() {
+        Some(path) => Some((&path[..2], &path[path.len() - count..][..2])),
+        None => Some((ends(curve.members.first()?, count)?.0, ends(curve.members.last()?, count)?.1)),
     }
 }
 

@@ -13,7 +13,7 @@ pub fn dialect() -> Dialect {
             Native::new("TIMESTAMP_NTZ", Domain::timestamp(6)),
             Native::new("VARIANT", spark::variant()).no_key(),
             Native::new("GEOGRAPHY", Domain::custom("geography")).size(Size::Ignored).no_key().on_request(),
-            Native::new("GEOMETRY", Domain::custom("geometry")).size(Size::Ignored).no_key().on_request(),
+            Native::new("GEOMETRY", Domain::custom("databricks_geometry")).size(Size::Ignored).no_key().on_request(),
         ])
         .rules(external::rules(external::spark).include(bare_numbers()).include(rules()))
         .syntax(

@@ -16,6 +16,7 @@ fn plugin() -> Plugin {
         .domain(vectors().fixed())
         .checked_by(check)
         .cast(Cast::new(Domain::array(element)))
+        .cast(Cast::new(Domain::binary()).converted(mysql::pack, from_binary))
         .samples(["[0]", "[1,-2.5,0.1]", "[-0,1e-45,3.4028235e38]", "[0.5,-65504,0.000000059604645]"])
         .stored(pgvector::storage())
         .stored(mysql::in_mysql())
@@ -40,6 +41,12 @@ fn is_sized(value: &ValueMeta) -> bool {
     let is_fixed = value.facets.as_ref().is_none_or(|domain| domain.fixed);
     let length = u64::try_from(value.length).unwrap_or(0);
     length > 0 && (is_fixed || length != mysql::USUAL_LENGTH && length < pgvector::LONGEST)
+}
+
+/// A binary column has the floats end to end, as MySQL stores them, unless it has a vector's text.
+fn from_binary(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let is_text = bytes.starts_with(b"[") && bytes.ends_with(b"]") && bytes.is_ascii();
+    if is_text { Ok(bytes.to_vec()) } else { mysql::unpack(bytes) }
 }
 
 fn check(text: &[u8], column: &Domain) -> Result<Vec<u8>, String> {

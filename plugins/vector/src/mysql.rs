@@ -23,13 +23,13 @@ pub fn in_mysql() -> Storage {
         .rules(rules)
 }
 
-/// A column holds vectors of its length alone.
+/// A column holds vectors of its length alone, within the row.
 #[rustfmt::skip]
 pub fn in_mariadb() -> Storage {
     let rules = Rules::new()
         .write([VECTOR]).when(is_sized).as_type("VECTOR({length})")
         .bind([VECTOR]).with(binding().before_write(pack_if_measurable));
-    Storage::new("MARIADB").natives([native(vectors().fixed()).size_required().since("11.7")]).rules(rules)
+    Storage::new("MARIADB").natives([native(vectors().fixed().bits(32)).size_required().since("11.7")]).rules(rules)
 }
 
 fn native(domain: Domain) -> Native {
@@ -40,14 +40,14 @@ fn binding() -> Binding {
     Binding::new().read_as(Crossing::Bytes).write_as(Crossing::Bytes).after_read(unpack).before_write(pack)
 }
 
-fn unpack(stored: &[u8]) -> Result<Vec<u8>, String> {
+pub fn unpack(stored: &[u8]) -> Result<Vec<u8>, String> {
     match stored.as_chunks() {
         (elements @ [_, ..], []) => floats::print(elements.iter().copied().map(f32::from_le_bytes)),
         _ => Err("its bytes are not those of a vector".into()),
     }
 }
 
-fn pack(text: &[u8]) -> Result<Vec<u8>, String> {
+pub fn pack(text: &[u8]) -> Result<Vec<u8>, String> {
     Ok(floats::parse(text)?.into_iter().flat_map(f32::to_le_bytes).collect())
 }
 

@@ -6,8 +6,12 @@ use crate::{HALF, VECTOR, floats, is_sized, vectors};
 
 pub const LONGEST: u64 = 16_000;
 
-const POSSIBLE: &str =
-    "SELECT 1 FROM pg_available_extensions WHERE name = 'vector' AND current_setting('is_superuser') = 'on'";
+const STATEMENT: &str = "CREATE EXTENSION IF NOT EXISTS vector SCHEMA public";
+const NAMES: [&str; 3] = ["vector", "halfvec", "sparsevec"];
+const POSSIBLE: &str = "
+    SELECT 1 FROM pg_available_extensions, pg_namespace n
+    WHERE name = 'vector' AND nspname = 'public' AND current_setting('is_superuser') = 'on'
+      AND NOT EXISTS (SELECT 1 FROM pg_type WHERE typnamespace = n.oid AND typname IN ('vector', 'halfvec', 'sparsevec'))";
 
 #[rustfmt::skip]
 pub fn storage() -> Storage {
@@ -32,6 +36,6 @@ fn native(name: &str, domain: Domain) -> Native {
         .length(LONGEST)
         .case(1..=LONGEST as i32, ..0, domain.fixed(), Size::Length)
         .examples([format!("{name}(3)")])
-        .needs(Prerequisite::new("CREATE EXTENSION IF NOT EXISTS vector").possible_if(POSSIBLE))
+        .needs(Prerequisite::new(STATEMENT).possible_if(POSSIBLE).names(NAMES))
         .on_request()
 }

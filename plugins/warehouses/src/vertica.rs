@@ -62,7 +62,7 @@ fn natives() -> Vec<Native> {
             .matching("INTERVAL (DAY|HOUR|MINUTE|SECOND)( TO (HOUR|MINUTE|SECOND))?")
             .fraction(6),
         Native::new("UUID", Domain::uuid()).since("9"),
-        Native::new("GEOMETRY", Domain::custom("geometry")).size(Size::Ignored).no_key(),
+        Native::new("GEOMETRY", Domain::custom("vertica_geometry")).size(Size::Ignored).no_key(),
         Native::new("GEOGRAPHY", Domain::custom("geography")).size(Size::Ignored).no_key(),
     ]
 }

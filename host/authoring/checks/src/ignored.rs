@@ -79,7 +79,7 @@ fn keys_of(kind: Kind) -> &'static [&'static str] {
         Kind::Interval => &["max", "max_months", "scale", "step"],
         Kind::Enum | Kind::Set => &["labels"],
         Kind::Array => &["element"],
-        Kind::Custom => &["name", "length", "fixed", "limits"],
+        Kind::Custom => &["name", "length", "fixed", "bits", "limits"],
         _ => &[],
     }
 }

@@ -4,7 +4,7 @@
 use typehop_findings::Error;
 use typehop_loader::{FoundPlugin, Registry};
 use typehop_plugin::Context;
-use typehop_types::Rule;
+use typehop_types::{Dialects, Rule};
 
 use crate::checked::{CheckedPlugin, Declarations};
 use crate::report::{CheckKind, PluginCheck};
@@ -36,7 +36,9 @@ pub(crate) fn check(checked: &CheckedPlugin<'_>, report: &mut PluginCheck) {
         return fail(skipped.hint("install the plugin that provides it"));
     }
     for part in checked.parts() {
-        value_types(checked, &part).chain(source_dialects(registry, &part)).for_each(&mut fail);
+        value_types(checked, &part)
+            .chain(source_dialects(registry, &part).chain(source_groups(checked.dialects, &part)))
+            .for_each(&mut fail);
     }
     for dialect in &checked.loaded.declared.dialects {
         let parent = dialect.extends.as_ref().and_then(|id| checked.dialects.mapper(id, Context::default()).ok());
@@ -80,6 +82,16 @@ fn source_dialects<'a>(registry: &'a Registry, part: &'a Declarations<'_>) -> im
     let named = part.write.iter().flat_map(|rule| rule.from.iter().map(move |name| (rule, name)));
     named
         .filter_map(|(rule, name)| Some(not_an_id(registry, name)?.within(format_args!("the rule `{}`", rule.title()))))
+}
+
+fn source_groups(dialects: &Dialects, part: &Declarations<'_>) -> Vec<Error> {
+    let known = || dialects.all().into_iter().flat_map(|lineage| lineage.dialect().groups.clone());
+    let unknown = part.write.iter().filter_map(|rule| {
+        let group = rule.from_group.as_ref().filter(|group| !known().any(|own| own.eq_ignore_ascii_case(group)))?;
+        let error = Error::failed(format!("no dialect is in the group `{group}`")).suggest(group, known());
+        Some(error.within(format_args!("the rule `{}`", rule.title())))
+    });
+    unknown.collect()
 }
 
 fn not_an_id(registry: &Registry, name: &str) -> Option<Error> {

@@ -85,9 +85,9 @@ pub fn check_against(chosen: &ChosenPlugins, place: Place, interrupt: &Interrupt
             refused.hint("connect as a user who may create and drop tables")
         })
     })?;
-    let value_types = mapper.lineage().natives.rows().iter().filter_map(|row| row.native.domain.name.clone()).collect();
+    let domains = mapper.lineage().natives.rows().iter().map(|row| row.native.domain.clone()).collect();
     let session = examiner.connector.sql_session()?;
-    mapper.learn_what_is_possible(&value_types, |query| Ok(!session.query(query)?.is_empty()))?;
+    mapper.learn_what_is_possible(&domains, &[], |query| Ok(!session.query(query)?.is_empty()))?;
     let is_chosen = |row: &NativeRow| chosen.plugins().any(|plugin| *plugin.id() == *row.plugin.id);
     // A value type answers for its own columns, and any other plugin for the whole dialect.
     let are_value_types = chosen.plugins().all(|plugin| plugin.manifest.provided_dialects().next().is_none())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use typehop_findings::{Code, Error, Finding, Result};
-use typehop_plugin::Syntax;
+use typehop_plugin::{Crossing, Kind, Syntax};
 use typehop_schema::{Column, quote_exact};
 use typehop_types::{Bound, Mapper, Reading};
 use typehop_values::{Cell, Misfit, Values, ValuesBuilder};
@@ -39,6 +39,18 @@ impl Field {
     /// The expression that writes `value` to this column.
     pub fn inserted(&self, value: &str) -> String {
         self.bound.binding.write_sql.as_ref().map_or_else(|| value.to_owned(), |sql| sql.replace("{}", value))
+    }
+
+    /// Whether a plugin makes its values out of the bytes that the database stores.
+    pub fn is_read_as_bytes(&self) -> bool {
+        let is_converted = self.reading.domain.kind == Kind::Custom && self.bound.after_read.is_some();
+        is_converted && self.bound.binding.read_as == Some(Crossing::Bytes)
+    }
+
+    /// Whether a plugin makes those bytes out of its values.
+    pub fn is_written_as_bytes(&self) -> bool {
+        let is_converted = self.reading.domain.kind == Kind::Custom && self.bound.before_write.is_some();
+        is_converted && self.bound.binding.write_as == Some(Crossing::Bytes)
     }
 
     /// For a value that the database would change, though it is in the column's domain and has passed its screens.

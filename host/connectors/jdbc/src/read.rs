@@ -68,6 +68,7 @@ impl Getter {
         let domain = &field.reading.domain;
         let crossing = field.bound.binding.read_as;
         match (domain.kind, crossing) {
+            _ if field.is_read_as_bytes() => Self::Bytes as i32,
             // Some drivers give an array's binary elements only as objects.
             (Kind::Array, None) if arrays::leaf(domain).kind == Kind::Binary => ARRAY + Self::Object as i32,
             (Kind::Array, None | Some(Crossing::Object | Crossing::Calendar)) => {

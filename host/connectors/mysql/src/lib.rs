@@ -200,7 +200,8 @@ impl SqlSession for Mysql {
 
     fn describe_query(&mut self, sql: &str) -> Result<Table> {
         let columns = self.session.columns(sql).map_err(|error| error.within("cannot run the query"))?;
-        typehop_connector::query_table(columns.iter().map(result_types::column).collect())
+        let columns = columns.iter().map(|result| result_types::declared_column(self, result));
+        typehop_connector::query_table(columns.collect::<Result<_>>()?)
     }
 
     fn begin(&mut self) -> Result<()> {

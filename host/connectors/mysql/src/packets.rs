@@ -43,6 +43,7 @@ fn longest(field: &Field) -> u64 {
     let domain = &field.reading.domain;
     match domain.kind {
         Kind::Text | Kind::Binary | Kind::Json => domain.length.unwrap_or(u64::MAX).saturating_mul(WIDEST_CHARACTER),
+        Kind::Custom => u64::MAX,
         _ => 0,
     }
 }

@@ -23,6 +23,7 @@ struct ResultColumn<'a> {
     /// The digits after the point that the server shows of a float.
     places: u8,
     domain: &'a Domain,
+    is_for_a_plugin: bool,
 }
 
 impl Mysql {
@@ -105,6 +106,7 @@ impl Mysql {
                 sent_as: columns[index].column_type(),
                 places: columns[index].decimals(),
                 domain: &field.reading.domain,
+                is_for_a_plugin: field.is_read_as_bytes(),
             })
         };
         let sent = fields.iter().enumerate().map(column).collect::<Result<_>>()?;
@@ -168,6 +170,7 @@ impl ResultColumn<'_> {
     fn string<'a>(&self, bytes: &'a [u8]) -> Cell<'a> {
         match (self.sent_as, self.domain.kind) {
             (_, Kind::Binary) | (ColumnType::MYSQL_TYPE_GEOMETRY, _) => Cell::Bytes(bytes),
+            _ if self.is_for_a_plugin => Cell::Bytes(bytes),
             (ColumnType::MYSQL_TYPE_BIT, _) => unsigned(bytes.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))),
             (sent_as, _) => match str::from_utf8(bytes) {
                 Ok(mut text) => {

@@ -2,19 +2,40 @@
 
 use mysql::consts::ColumnFlags;
 use mysql::consts::ColumnType::*;
-use typehop_plugin::Domain;
+use typehop_connector::{SqlSession, ask_texts};
+use typehop_findings::Result;
+use typehop_plugin::{Domain, Kind};
 use typehop_schema::Column;
 use typehop_types::Declared;
+use typehop_types::server::mysql::COLUMNS;
 
 use crate::{json, places};
 
 const BINARY_CHARACTER_SET: u16 = 63;
 /// Results come in utf8mb4, and their lengths in its bytes.
 const BYTES_A_CHARACTER: u32 = 4;
+const BYTES_A_FLOAT: u32 = 4;
 const LONGEST_SIZED: u32 = 16_383;
 const MOST_DIGITS: u32 = 65;
 const MOST_PLACES: u32 = 30;
 const MOST_FRACTION: u8 = 6;
+
+/// MariaDB sends a vector as binary, and neither server says a shape's sort or reference system. A column that comes
+/// straight from a table has them in the catalog.
+pub fn declared_column(database: &mut dyn SqlSession, result: &mysql::Column) -> Result<Column> {
+    let mut column = column(result);
+    let is_binary_string =
+        result.column_type() == MYSQL_TYPE_VAR_STRING && result.character_set() == BINARY_CHARACTER_SET;
+    if (is_binary_string || result.column_type() == MYSQL_TYPE_GEOMETRY) && !result.org_table_ref().is_empty() {
+        let listed = ask_texts::<7>(database, COLUMNS, &[&result.schema_str(), &result.org_table_str()])?;
+        if let Some([_, column_type, ..]) = listed.into_iter().find(|[name, ..]| *name == result.org_name_str())
+            && database.mapper().read(&Declared::new(&column_type))?.domain.kind == Kind::Custom
+        {
+            column.declared = Declared::new(column_type);
+        }
+    }
+    Ok(column)
+}
 
 pub fn column(result: &mysql::Column) -> Column {
     let length = result.column_length();
@@ -55,6 +76,8 @@ pub fn column(result: &mysql::Column) -> Column {
             domain = Some(json::domain());
             "json".into()
         }
+        MYSQL_TYPE_GEOMETRY => "geometry".into(),
+        MYSQL_TYPE_VECTOR => format!("vector({})", (length / BYTES_A_FLOAT).max(1)),
         MYSQL_TYPE_NULL => "longtext".into(),
         _ if is_binary && (1..=LONGEST_SIZED).contains(&length) => format!("varbinary({length})"),
         _ if is_binary => "longblob".into(),

@@ -6,6 +6,7 @@ use typehop_connector::{Field, Inlet, Repertoires, SqlSession, TableOrQuery};
 use typehop_findings::Result;
 use typehop_plugin::Kind;
 use typehop_schema::Column;
+use typehop_types::Bound;
 use typehop_values::Cell;
 
 use crate::catalog::money_domain;
@@ -93,7 +94,8 @@ fn screen_limits(Inlet { source, target, .. }: &mut Inlet<'_>) {
 fn add_trial(database: &dyn SqlSession, field: &mut Field) {
     let domain = &field.reading.domain;
     let is_opaque = domain.element.as_deref().unwrap_or(domain).kind == Kind::Custom;
-    let is_plugins = field.bound.before_write.is_some() || field.bound.after_read.is_some();
+    let Bound { before_write, after_read, check, .. } = &field.bound;
+    let is_plugins = before_write.is_some() || after_read.is_some() || check.is_some();
     if is_opaque
         && !is_plugins
         && let Some(reopen) = database.reopener()

@@ -8,7 +8,7 @@ mod words;
 use std::fmt::Display;
 
 pub use flaw::Flaw;
-use placeholders::{BINDING_SQL, PLAIN_SQL};
+use placeholders::{BINDING_SQL, LIMIT_QUERY, PLAIN_SQL};
 pub use placeholders::{COLUMN_TYPE, TEMPLATE_KEYS, TemplateKey};
 use serde::Serialize;
 use serde_json::Value;
@@ -65,7 +65,9 @@ impl Flaws {
 
     fn of_types(natives: &[Native], write: &[WriteRule], bind: &[BindRule]) -> Self {
         let mut flaws = Self::default();
-        for Native { name, since, needs, .. } in natives {
+        for Native { name, since, needs, limits_known_if, .. } in natives {
+            let queries = limits_known_if.values().flat_map(|sql| template::check(sql, &LIMIT_QUERY));
+            flaws.add(format_args!("the type {name}: limits_known_if"), queries);
             flaws.add(format_args!("the type {name}: since"), since.as_deref().and_then(words::version));
             let statements = needs.iter().flat_map(|needs| needs.possible_if.iter().chain([&needs.statement]));
             flaws.add(

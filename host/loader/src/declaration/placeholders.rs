@@ -87,5 +87,7 @@ pub const COLUMN_TYPE: TemplateKey = key("as", &["length precision digits sizes"
 /// A binding's SQL, whose one placeholder has no name.
 pub(super) const BINDING_SQL: TemplateKey = key("with", &[""], &[]);
 
+pub(super) const LIMIT_QUERY: TemplateKey = key("limits_known_if", &["value"], &[]);
+
 /// SQL that is run as it stands.
 pub(super) const PLAIN_SQL: TemplateKey = key("", &[], &[]);

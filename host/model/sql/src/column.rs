@@ -97,6 +97,14 @@ pub(crate) fn read_definition(
                 item.skip();
             }
             spans.not_null.push(item.bytes_since(start));
+        } else if item.take("SRID") {
+            // It may follow other options, but says what the type holds.
+            item.skip();
+            let declared = &mut table.columns[position].declared;
+            let whole = format!("{} {}", declared.column_type, item.text_since(start));
+            if reader.knows_type(&whole) {
+                declared.column_type = whole;
+            }
         } else if item.take("FIRST") {
             spans.position = Some(0);
         } else if item.take("AFTER") {

@@ -91,10 +91,11 @@ impl Lineage {
     }
 }
 
-/// Each value type's storage in a dialect, with the descendants that it does not reach.
+/// Each value type's storage in a dialect, with the descendants that it does not reach. One that gives way comes first,
+/// so that the others are laid over it.
 fn storages_in<'a>(value_types: &'a ValueTypes, dialect: &str) -> Vec<(&'a Arc<LoadedPlugin>, Part, &'a [String])> {
     let mut found = Vec::new();
-    for &(ref plugin, value_type) in value_types.places() {
+    for &(ref plugin, value_type) in value_types.places().iter().rev() {
         for (storage, declared) in plugin.declared.value_types[value_type].storage.iter().enumerate() {
             if declared.dialect.eq_ignore_ascii_case(dialect) {
                 found.push((plugin, Part::Storage { value_type, storage }, &declared.except[..]));

@@ -20,7 +20,7 @@ pub struct Mapper {
     /// Set if the server may be another than the dialect's own.
     server: Option<Arc<ServerProfile>>,
     context: Arc<(Context, OnceLock<String>)>,
-    /// What the server has said to the queries of prerequisites. Clones share it, as they share the connection.
+    /// Whether the SQL of a prerequisite or a limit works on this server. Clones share it, as they share the connection.
     possible: Arc<Mutex<HashMap<String, bool>>>,
     explains: bool,
 }

@@ -95,10 +95,10 @@ pub fn plan(
     let writes_whole = target.sink()?.publishing() == Publishing::WholeTable;
     let needs_staging = !writes_whole && !sql.syntax().get_transactional_ddl();
     let pairing = Pairing::new(source, target);
-    extensions::ask(&pairing.from, &source_tables, target)?;
     let mut targets = Targets::new(target);
     let names = targets.name_all(&source_tables, options.mode != Mode::Create);
     targets.refuse_clashes(source, &source_tables, &names)?;
+    extensions::ask(&pairing.from, &source_tables, &names, targets.connector)?;
     let survey = |spec| survey(source, &mut targets, (&source_tables, &names), options.mode, spec, interrupt);
     let migration = options.evolve.map(survey).transpose()?.unwrap_or_default();
     if migration.halt.is_some() {

@@ -56,7 +56,8 @@ pub(super) fn whole(
 ) -> Result<StoredColumn> {
     let mut column = old.clone();
     let Some(described) = table.position(&old.name).map(|at| &table.columns[at]) else { return Ok(column) };
-    if column.column_type.contains('?') {
+    // MariaDB prints no reference system.
+    if column.column_type.contains('?') || described.declared.column_type.contains("REF_SYSTEM_ID") {
         column.column_type.clone_from(&described.declared.column_type);
     }
     let is_garbled = |value: &String| value.starts_with('\'') && value.contains(['?', char::REPLACEMENT_CHARACTER]);

@@ -83,6 +83,7 @@ impl StoredColumn {
                 "DEFAULT" => column.default = words.next().filter(|value| value != "NULL"),
                 "ON" => column.on_update = words.nth(1),
                 _ if word.starts_with("/*M!") && word.contains("COMPRESSED") => column.compression = Some(word),
+                _ if word.starts_with("/*!80003 SRID ") => column.column_type += &format!(" {word}"),
                 _ => column.others.push(word),
             }
         }

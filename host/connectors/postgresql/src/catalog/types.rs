@@ -47,6 +47,9 @@ pub(crate) fn column_of_type(database: &mut dyn SqlSession, name: &str, oid: &st
         column.declared.domain = Some(Domain::of(Kind::Enum).labels(entry.labels));
         column.enum_type =
             Some(TableName { schema: Some(entry.schema).filter(|schema| *schema != own), name: entry.name });
+    } else if entry.class != 'b' && database.mapper().needs(&column.declared.column_type).is_some() {
+        // A user's composite or range, which has the name of an extension's type.
+        column.declared.domain = Some(Domain::custom(&format!("{}.{}", entry.schema, entry.name)));
     } else if column.declared.column_type == "money" {
         column.declared.domain = Some(money_domain(database)?);
     }

@@ -100,6 +100,8 @@ pub(super) fn retyping(
     let will_do =
         is_right_kind && (old.kind == Kind::Any || suffices(&declared(&source), &old) || suffices(&needed, &old));
     let key = key_of(existing, live);
+    let is_a_plugins = old.kind == Kind::Custom
+        && to.bind(reading).map(|bound| bound.after_read.is_some() || bound.check.is_some())?;
     let new = match &options.ddl {
         Some(ddl) if !suffices(&old, &needed) => {
             let why = fit(&old, &needed).reason.unwrap_or_default();
@@ -107,6 +109,8 @@ pub(super) fn retyping(
         }
         Some(_) => wanted.written.clone(),
         None if will_do || !reading.known => return Ok(Retyping::Holds),
+        // What its plugin cannot make into such a value is a misfit.
+        None if is_a_plugins && own.name != old.name && !options.as_text => return Ok(Retyping::Holds),
         None if existing.adds_labels
             && live.enum_type.is_some()
             && old.kind == Kind::Enum
@@ -160,7 +164,7 @@ pub(super) fn retyping(
     };
     let new_domain = new.domain.as_ref().map_or(needed, declared);
     // The database would cast the bytes that it stores, and not the value that a plugin makes of them.
-    let is_encoded = old.kind == Kind::Custom && new_domain.kind != old.kind && to.bind(reading)?.after_read.is_some();
+    let is_encoded = is_a_plugins && new_domain.kind != old.kind;
     if let Some(why) = if is_encoded { Some(UNFAITHFUL_CAST) } else { obstacle(sql, live, &old, &new_domain) } {
         return Ok(Retyping::Impossible(format!("{} cannot become {}: {why}", reading.column_type, new.column_type)));
     }

@@ -271,7 +271,7 @@ fn refuse_column_count(ends: &Ends, table: &Table) -> Result<()> {
 
 fn default_clause(ends: &Ends, column: &ColumnDraft, notes: &mut Vec<Finding>) -> Option<String> {
     let source = &column.reading.domain;
-    let is_kept = column.keeps_its_type(ends);
+    let is_kept = column.keeps_its_type(ends) && column.kind() == Some(source.kind);
     let dates_have_times = || ends.from.read(&Declared::new("DATE")).is_ok_and(|it| it.domain.kind == Kind::Timestamp);
     let default = match column.source.default.as_ref()? {
         // There the empty text is NULL.

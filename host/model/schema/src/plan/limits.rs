@@ -2,7 +2,7 @@
 
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Kind, Size, Unit};
-use typehop_types::Written;
+use typehop_types::{Written, text_domain};
 
 use super::Ends;
 use super::column::native_of;
@@ -27,6 +27,12 @@ fn bytes_per_unit(domain: &Domain) -> u64 {
 fn declared_bytes(written: &Written) -> Option<u64> {
     let domain = written.domain.as_ref().filter(|domain| matches!(domain.kind, Kind::Text | Kind::Binary))?;
     Some(domain.length?.saturating_mul(bytes_per_unit(domain)))
+}
+
+/// What a custom value takes of its row, if it is stored there.
+fn bytes_of_elements(domain: &Domain) -> Option<u64> {
+    let bits = if domain.kind == Kind::Custom { domain.bits } else { None };
+    Some(domain.length?.saturating_mul(bits?.into()).div_ceil(8))
 }
 
 pub(super) fn exceeds_key_limit<'a>(ends: &Ends, columns: impl Iterator<Item = &'a Written>) -> bool {
@@ -97,7 +103,7 @@ pub(super) fn fit_row(ends: &Ends, draft: &mut Draft) -> Result<()> {
         };
         match declared_bytes(written) {
             Some(bytes) if is_sized() => bytes,
-            _ => 0,
+            _ => written.domain.as_ref().and_then(bytes_of_elements).unwrap_or(0),
         }
     };
     let mut widths: Vec<(u64, usize)> = draft.columns.iter().map(|column| in_row(&column.written)).zip(0..).collect();
@@ -109,7 +115,8 @@ pub(super) fn fit_row(ends: &Ends, draft: &mut Draft) -> Result<()> {
         if column.key.is_some() || column.options.ddl.is_some() || is_indexed {
             continue;
         }
-        let Some(mut large) = column.written.domain.clone() else { continue };
+        let Some(domain) = &column.written.domain else { continue };
+        let mut large = if domain.kind == Kind::Custom { text_domain(domain) } else { domain.clone() };
         large.length = None;
         large.fixed = false;
         column.impose(ends, &column.type_for(ends, &large)?)?;

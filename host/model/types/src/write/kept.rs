@@ -18,6 +18,8 @@ impl Mapper {
         // A user's enum is created; any other type that no table lists may be missing from this database.
         let exists = match &listed {
             Some(array) if array.kind == Kind::Array => self.has_element(array),
+            // A user's own type may have the name of an extension's.
+            Some(custom) if custom.kind == Kind::Custom && facets.kind == Kind::Custom => custom.name == facets.name,
             Some(_) => true,
             None if facets.kind == Kind::Enum => true,
             // With its schema, it must be listed with that schema.

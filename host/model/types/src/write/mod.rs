@@ -209,8 +209,13 @@ impl Mapper {
         }
         let innermost =
             if found.domain.kind == Kind::Array { natives.innermost_row(column_type) } else { Some(found.row) };
-        if let Some(statement) = innermost.and_then(|row| self.impossible(row)) {
-            return Err(format!("this user cannot run `{statement}` on the server"));
+        if let Some(needs) = innermost.and_then(|row| self.impossible(row)) {
+            return Err(format!("`{}` cannot run on the server", needs.statement));
+        }
+        if !found.domain.limits.is_empty()
+            && let Some(limit) = self.unknown_limit(&found.domain)
+        {
+            return Err(format!("the server does not know {limit}"));
         }
         if native.read_only {
             return Err(format!("{} {READ_ONLY}", found.row.name()));
@@ -229,8 +234,10 @@ impl Mapper {
         let column_type = fill(declared.column_type.as_ref()?, &wanted_value.value);
         let (plugin, _) = self.dialects().value_types().get(&declared.name)?;
         let rule = RuleName { plugin: plugin.id.to_string(), name: format!("value type {}", declared.name) };
+        let is_anothers =
+            |domain: &Domain| self.dialects().value_types().of(domain).is_some_and(|owner| owner.name != declared.name);
         match self.admit(&column_type, &wanted_value.value) {
-            Ok(Some(domain)) if domain.kind == wanted_value.wanted.kind => {
+            Ok(Some(domain)) if domain.kind == wanted_value.wanted.kind && !is_anothers(&domain) => {
                 return Some(SpelledType { column_type, domain: Some(domain), rule });
             }
             Ok(_) => steps.note(|| format!("{rule} is passed over: {} has no such {column_type}", self.id())),
