@@ -237,6 +237,19 @@ fn loading_tactics_table_options_and_an_index_method_are_declared() {
 }
 
 #[test]
+fn a_child_has_its_own_foreign_key_switch() {
+    let (source, target) = (Sqlite::new(), Mariadb::new());
+    source.sql("CREATE TABLE t (id int PRIMARY KEY, up int); INSERT INTO t VALUES (1, 2), (2, NULL)");
+    target.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES t (id)); CREATE TABLE log (n int);
+         CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW INSERT INTO log VALUES (@mine)",
+    );
+    let sandbox = child("MARIADB", "server.foreign_keys_off = \"SET foreign_key_checks = 0, @mine = 7\"");
+    sandbox.run(&["copy", source.url(), target.url(), "--mode", "append", "--target-dialect", "mine"]).succeeds();
+    assert_eq!(target.lines("SELECT n FROM log"), ["7", "7"]);
+}
+
+#[test]
 fn a_servers_keys_are_checked_when_the_plugin_loads() {
     for (parent, keys, said) in [
         ("MYSQL", "queries.indexs = 'SELECT 1'", ["unknown query `indexs`", "did you mean `indexes`?"]),

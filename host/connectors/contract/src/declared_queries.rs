@@ -1,7 +1,7 @@
 //! Asks the queries of the catalog that a connection's dialect declares.
 
 use typehop_findings::{Error, Result};
-use typehop_schema::{Table, fill, quote_table_exact};
+use typehop_schema::{Table, quote_table_exact};
 use typehop_types::server::{FOREIGN_KEYS_ENFORCED, Query};
 
 use crate::sql_session::SqlSession;
@@ -38,20 +38,6 @@ pub fn can_list(database: &dyn SqlSession, query: Query, left_out: &mut Vec<Stri
         left_out.push(format!("any {what}, which dialect {} cannot list", mapper.id()));
     }
     is_declared
-}
-
-/// The SQL with a numbered parameter, such as `$1`, for each string, and each name put in as it is given.
-pub fn with_parameters(query: Query, sql: &str, values: &[&str], mark: char) -> String {
-    filled(query, sql, values, |number, _| format!("{mark}{number}"))
-}
-
-/// `string` words a placeholder that stands for a string, given its number and its value.
-pub(crate) fn filled(query: Query, sql: &str, values: &[&str], string: impl Fn(usize, &str) -> String) -> String {
-    let worded = |((name, value), number): ((&&str, &&str), usize)| {
-        if name.ends_with("_text") { string(number, value) } else { (*value).to_owned() }
-    };
-    let words = Vec::from_iter(query.placeholders.iter().zip(values).zip(1..).map(worded));
-    fill(sql, &Vec::from_iter(query.placeholders.iter().copied().zip(words.iter().map(String::as_str))))
 }
 
 /// A column that a replaced query passed over would be neither copied nor missed by `verify`.

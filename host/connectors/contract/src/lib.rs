@@ -38,9 +38,7 @@ pub use catalog::Catalog;
 pub use catalog_queries::{children_by_query, query_table};
 pub use connection_string::{abridged, may_be_connection_string, password_in_user, secrets_in};
 pub use connector::{Connector, Versions};
-pub use declared_queries::{
-    ask, ask_texts, can_list, check_all_listed, enforces_foreign_keys, texts_of, with_parameters,
-};
+pub use declared_queries::{ask, ask_texts, can_list, check_all_listed, enforces_foreign_keys, texts_of};
 pub use endpoint::{Endpoint, Role, Timeouts};
 pub use family::{FamilyCatalog, Fetch, NoFamily, ServerFamily, StandingTransaction, Wrapper};
 pub use field::{Field, Inlet};
@@ -60,7 +58,7 @@ pub use server::{ServerSettings, is_plain_server};
 pub use shown::{shown, shown_key};
 pub use sink::{Publishing, Sink};
 pub use source::Source;
-pub use sql::column_list;
+pub use sql::{column_list, with_parameters};
 pub use sql_session::{Reopen, SqlSession, reopening};
 pub use trigger_reach::{Trigger, losses_by_counting, mentions, reached_by_triggers};
 pub use typehop_environment::Canceller;

@@ -1,7 +1,8 @@
 //! Pieces of SQL that are the same on every database.
 
 use typehop_plugin::Syntax;
-use typehop_schema::{quote_exact, string_literal};
+use typehop_schema::{fill, quote_exact, string_literal};
+use typehop_types::server::Query;
 
 use crate::field::Field;
 
@@ -21,4 +22,18 @@ pub(crate) fn with_literals(syntax: &Syntax, sql: &str, parameters: &[&str]) -> 
             None => sql + "$" + part,
         }
     })
+}
+
+/// The SQL with a numbered parameter, such as `$1`, for each string, and each name put in as it is given.
+pub fn with_parameters(query: Query, sql: &str, values: &[&str], mark: char) -> String {
+    filled(query, sql, values, |number, _| format!("{mark}{number}"))
+}
+
+/// `string` words a placeholder that stands for a string, given its number and its value.
+pub(crate) fn filled(query: Query, sql: &str, values: &[&str], string: impl Fn(usize, &str) -> String) -> String {
+    let worded = |((name, value), number): ((&&str, &&str), usize)| {
+        if name.ends_with("_text") { string(number, value) } else { (*value).to_owned() }
+    };
+    let words = Vec::from_iter(query.placeholders.iter().zip(values).zip(1..).map(worded));
+    fill(sql, &Vec::from_iter(query.placeholders.iter().copied().zip(words.iter().map(String::as_str))))
 }

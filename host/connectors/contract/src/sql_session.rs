@@ -7,12 +7,11 @@ use typehop_findings::Result;
 use typehop_schema::{Table, string_literal};
 use typehop_types::server::Query;
 
-use crate::declared_queries::filled;
 use crate::endpoint::{Endpoint, Role};
 use crate::safeguards::{NoSafeguards, Safeguards};
 use crate::sink::Sink;
 use crate::source::Source;
-use crate::sql::with_literals;
+use crate::sql::{filled, with_literals};
 use crate::upkeep::{ByDialect, Upkeep};
 
 /// A connection to a database. What it reads and writes is in the same transaction as its statements.
