@@ -71,7 +71,8 @@ macro_rules! syntax {
             /// Fills what is unset from a parent's syntax. Reserved words add up, and a grammar stands in for the
             /// parent's script keys.
             #[doc(hidden)]
-            pub fn inheriting(self, parent: &Self) -> Self {
+            pub fn inheriting(mut self, parent: &Self) -> Self {
+                self.grammar.take_if(|name| !name.is_empty() && ScriptSyntax::of_grammar(name).is_none());
                 Self {
                     reserved: [self.reserved, parent.reserved.clone()].concat(),
                     script: if self.grammar.is_some() { self.script } else { self.script.inheriting(&parent.script) },

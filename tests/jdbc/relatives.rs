@@ -271,3 +271,29 @@ fn a_servers_keys_are_checked_when_the_plugin_loads() {
         assert_ne!(sandbox.run(&["plugin", "check", "mine"]).code, Some(0), "{keys}");
     }
 }
+
+#[test]
+fn a_childs_setup_cannot_change_values() {
+    let sandbox = child("MARIADB", r#"session.setup = ["SET time_zone = '+08:00', sql_mode = 'STRICT_TRANS_TABLES'"]"#);
+    let source = Postgresql::new();
+    source
+        .sql("CREATE TABLE t (id serial PRIMARY KEY, at timestamptz); INSERT INTO t VALUES (0, '2024-01-01 12:00+00')");
+    for over_jdbc in [false, true] {
+        let target = Mariadb::new();
+        let url = if over_jdbc { mariadb_jdbc(&target, "test") } else { target.url().into() };
+        sandbox.run(&["copy", source.url(), &url, "--target-dialect", "mine"]).succeeds();
+        assert_eq!(target.lines("SELECT id, hour(at) FROM t"), ["0|12"]);
+    }
+}
+
+#[test]
+fn a_claim_of_transactional_ddl_costs_no_rows() {
+    let sandbox = child("MARIADB", "syntax.transactional_ddl = true");
+    let (source, target) = (Sqlite::new(), Mariadb::new());
+    source.sql("CREATE TABLE t (id int, extra int); INSERT INTO t VALUES (5, 1)");
+    target.sql("CREATE TABLE t (id int CHECK (id <> 5)); INSERT INTO t VALUES (9)");
+    let replace = ["copy", source.url(), target.url(), "--target-dialect", "mine", "--mode", "replace", "--evolve"];
+    sandbox.run(&replace).exits(4);
+    assert_eq!(target.lines("SELECT id FROM t"), ["9"]);
+    sandbox.run(&["plugin", "check", "mine"]).exits(1).prints(&["`transactional_ddl` is not believed"]);
+}

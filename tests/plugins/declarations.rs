@@ -62,6 +62,29 @@ fn what_may_have_worked_loads_with_a_warning_and_fails_the_check() {
 }
 
 #[test]
+fn a_catalog_query_that_would_find_nothing_stops_the_plugin() {
+    for slip in ["'{table}'", "'{schema_txt}'", "'{schema_text}'"] {
+        let sandbox =
+            sandbox_with(&format!("server.queries.tables = \"SELECT name FROM tables WHERE schema = {slip}\""));
+        sandbox.typehop(USE).exits(1).says(&["server.queries.tables", slip.trim_matches('\'')]);
+    }
+}
+
+#[test]
+fn a_clause_that_its_template_has_no_place_for_is_a_loss() {
+    let sandbox = sandbox_with(
+        "syntax.grammar = 'db2'\nsyntax.column = '{column} {type}'
+         syntax.foreign_key = 'FOREIGN KEY ({columns}) REFERENCES {parent} ({parent_columns})'",
+    );
+    let script = "CREATE TABLE t (id int PRIMARY KEY, up int NOT NULL DEFAULT 1 REFERENCES t ON DELETE CASCADE);
+        CREATE FUNCTION f() RETURNS void AS $$ SELECT 1; CREATE TABLE inner_one (id int); $$ LANGUAGE sql;";
+    sandbox.write("t.sql", script);
+    let ddl = sandbox.typehop("ddl t.sql --from mine --to mine").succeeds();
+    let ddl = ddl.says(&["not_null_left_out", "default_left_out", "ON DELETE CASCADE"]);
+    assert!(!ddl.stdout.contains("inner_one"), "an unknown grammar leaves the parent's: {}", ddl.stdout);
+}
+
+#[test]
 fn braces_that_belong_to_the_sql_are_left_alone() {
     let sandbox = sandbox_with(
         r#"

@@ -1,8 +1,9 @@
 //! A key that means nothing where it stands is passed over when a plugin runs. A limit that is lost in that way
 //! makes a type claim values that it does not hold.
 
-use typehop_plugin::{Domain, Kind, Native, Size, WriteRule};
-use typehop_types::Rule;
+use typehop_plugin::{Dialect, Domain, Kind, Native, Size, WriteRule};
+use typehop_types::server::{mysql, postgresql};
+use typehop_types::{Mapper, Rule};
 
 use crate::checked::{CheckedPlugin, Declarations};
 use crate::report::{CheckKind, PluginCheck};
@@ -18,6 +19,9 @@ pub(crate) fn check(checked: &CheckedPlugin<'_>, report: &mut PluginCheck) {
         write.iter().for_each(|rule| add(place(rule.title()), [of_rule(rule), of_answer(rule)].concat()));
         bind.iter().for_each(|rule| add(place(rule.title()), of_rule(rule)));
     }
+    for mapper in checked.mappers.iter().filter(|mapper| checked.provides(mapper.id())) {
+        add(format!("dialect {}", mapper.id()), of_dialect(mapper));
+    }
     for declared in &checked.loaded.declared.value_types {
         add(format!("the value type {}", declared.name), declared.domain.iter().flat_map(of_domain).collect());
     }
@@ -25,6 +29,23 @@ pub(crate) fn check(checked: &CheckedPlugin<'_>, report: &mut PluginCheck) {
 
 fn failing<const N: usize>(tests: [(bool, &str); N]) -> Vec<String> {
     tests.into_iter().filter(|(fails, _)| *fails).map(|(_, fault)| fault.to_owned()).collect()
+}
+
+fn of_dialect(mapper: &Mapper) -> Vec<String> {
+    let Dialect { session, syntax, .. } = mapper.lineage().dialect();
+    let helps_the_driver =
+        [&session.column_types, &session.indexes, &session.left_out].into_iter().flatten().any(|sql| !sql.is_empty());
+    let has_own_catalog = [Some(postgresql::PROTOCOL), Some(mysql::PROTOCOL)].contains(&mapper.server().protocol());
+    failing([
+        (
+            helps_the_driver && has_own_catalog,
+            "its protocol does not run the queries of `session`; use `server.queries`, or say `server.protocol = \"\"`",
+        ),
+        (
+            syntax.get_transactional_ddl() && !mapper.syntax().get_transactional_ddl(),
+            "`transactional_ddl` is not believed of a server with this protocol",
+        ),
+    ])
 }
 
 fn of_native(native: &Native) -> Vec<String> {

@@ -23,6 +23,11 @@ pub trait ServerFamily: Sync {
         &[]
     }
 
+    /// The settings that values depend on. They come after all that a user or a plugin sets.
+    fn exact_values(&self) -> Option<&'static str> {
+        None
+    }
+
     fn standing_transaction(&self) -> Option<StandingTransaction> {
         None
     }

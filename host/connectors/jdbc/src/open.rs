@@ -33,6 +33,7 @@ pub fn open(endpoint: &Endpoint, dialects: &Dialects, connectors: &Connectors) -
         login = log_in(endpoint, &choice.url, &drivers, &session, family)?;
     }
     set_up(&mut login.link, &session, &mut about)?;
+    family.exact_values().into_iter().try_for_each(|statement| login.link.execute(statement))?;
     let standing = family.standing_transaction();
     if let Some(standing) = standing {
         login.link.execute(standing.commit)?;

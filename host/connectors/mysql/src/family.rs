@@ -17,6 +17,10 @@ use crate::{intake, json, places, undefined_bytes, warnings};
 pub struct MysqlFamily;
 
 impl ServerFamily for MysqlFamily {
+    fn exact_values(&self) -> Option<&'static str> {
+        Some(crate::EXACT_VALUES)
+    }
+
     fn no_limits(&self) -> &'static [&'static str] {
         &NO_LIMITS
     }

@@ -40,8 +40,8 @@ const USUAL_PORT: u16 = 3306;
 
 /// Strict, yet with room for the dates that a lax server has stored, and for 0 in an AUTO_INCREMENT column.
 /// The two modes that change how a user's query is read are kept.
-const SETUP: &str = "
-    SET NAMES utf8mb4, time_zone = '+00:00', sql_notes = 1, autocommit = 1,
+const EXACT_VALUES: &str = "
+    SET time_zone = '+00:00', sql_notes = 1,
       sql_mode = concat('STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',
         if(find_in_set('ANSI_QUOTES', @@sql_mode), ',ANSI_QUOTES', ''),
         if(find_in_set('PIPES_AS_CONCAT', @@sql_mode), ',PIPES_AS_CONCAT', ''))";
@@ -70,9 +70,9 @@ fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Mysql> {
         chosen.map_err(|error| error.within(&endpoint.label).hint("check the preferred schema, or create it"))?;
     }
     endpoint.run_connect_sql(|statement| session.execute(statement))?;
-    session.execute(SETUP)?;
-    SETUP_IF_KNOWN.into_iter().for_each(|statement| _ = session.execute(statement));
     endpoint.run_setup(&mapper.lineage().native_setup(), |statement| session.execute(statement));
+    session.execute(&format!("{EXACT_VALUES}, NAMES utf8mb4, autocommit = 1"))?;
+    SETUP_IF_KNOWN.into_iter().for_each(|statement| _ = session.execute(statement));
     if endpoint.role == Role::Source {
         session.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")?;
         session.execute(READ_ONE_SNAPSHOT)?;

@@ -17,6 +17,10 @@ use crate::safeguards::{COMMIT, LEAVE, NEW_SNAPSHOT, NO_TIMEOUTS, PostgresqlSafe
 pub struct PostgresqlFamily;
 
 impl ServerFamily for PostgresqlFamily {
+    fn exact_values(&self) -> Option<&'static str> {
+        Some(crate::EXACT_TEXT)
+    }
+
     fn no_limits(&self) -> &'static [&'static str] {
         &[NO_TIMEOUTS]
     }

@@ -31,10 +31,12 @@ pub(crate) fn flaws(plugin: &Plugin) -> Vec<Flaw> {
     all.0
 }
 
-/// For a template whose placeholders turn on what its dialect inherits.
+/// For a query whose placeholders turn on what its dialect inherits. One that is wrong would find nothing, and say
+/// nothing, so every doubt is an error.
 pub fn check_placeholders(template: &str, takes: &'static [&'static str]) -> Result<(), Error> {
-    let flaws = template::check(template, &placeholders::key("", takes, &[]));
-    flaws.into_iter().find(|flaw| flaw.is_fatal).map_or(Ok(()), |flaw| Err(flaw.error))
+    let key = placeholders::key("", takes, &[]);
+    let mut flaws = template::check(template, &key).into_iter().map(|flaw| flaw.error);
+    flaws.next().or_else(|| template::in_a_string(template, &key)).map_or(Ok(()), Err)
 }
 
 #[derive(Default)]

@@ -34,6 +34,18 @@ pub(super) fn check(template: &str, key: &TemplateKey) -> Vec<Flaw> {
     missing.collect()
 }
 
+/// A placeholder of any key that stands in quotes, where it would be quoted twice or not be filled in.
+pub(super) fn in_a_string(template: &str, key: &TemplateKey) -> Option<Error> {
+    let known = || TEMPLATE_KEYS.iter().chain([key]).flat_map(TemplateKey::placeholders);
+    let is_quoted = |pair: &&Braces<'_>| pair.may_be_literal && known().any(|name| name == pair.inside);
+    let name = braces(template).ok()?.iter().find(is_quoted)?.inside;
+    let taken = Vec::from_iter(key.placeholders().map(|name| format!("{{{name}}}"))).join(", ");
+    Some(
+        Error::failed(format!("`{{{name}}}` stands in a string"))
+            .hint(format!("leave the quotes out; it takes {taken}")),
+    )
+}
+
 fn braces(template: &str) -> Result<Vec<Braces<'_>>, Error> {
     let mut pairs = Vec::new();
     let mut in_string = false;

@@ -1,5 +1,6 @@
 //! Reads, writes and binds columns through the rules, and judges the fit.
 
+mod abilities;
 mod address;
 mod bind;
 mod claims;

@@ -7,6 +7,7 @@ use typehop_findings::Result;
 use typehop_loader::{Ancestor, LoadedPlugin, Registry};
 use typehop_plugin::{Dialect, Syntax};
 
+use crate::abilities::as_it_works;
 use crate::address::Connecting;
 use crate::layer::Part;
 use crate::server::{self, ServerProfile};
@@ -68,6 +69,7 @@ impl Lineage {
             layers.insert(0, Layer::over(&mut natives, plugin, Part::Rules)?);
         }
         let syntax = layers.iter().filter_map(Layer::syntax).fold(Syntax::new(), Syntax::inheriting);
+        let syntax = as_it_works(syntax, &server);
         natives.backslash_escapes = syntax.get_backslash_escapes();
         let Connecting { url, plugin: url_plugin } = Connecting::inherit(&ancestors);
         Ok(Self { ancestry, natives, syntax, url, server, layers, own: ancestors[0].clone(), url_plugin })

@@ -60,7 +60,7 @@ impl Mapper {
     }
 
     /// Reads a type that a person wrote, and refuses one that the database would. A type that no table lists is text,
-    /// unless it looks like a slip for one that is listed.
+    /// unless the dialect is without it, or it looks like a slip for one that is listed.
     pub fn read_typed(&self, column_type: &str) -> Result<Reading> {
         let natives = &self.lineage().natives;
         let found = natives.find(column_type)?;
@@ -78,7 +78,7 @@ impl Mapper {
             Some((first, [_, ..])) if natives.names().any(|name| name == first) => {
                 error.hint("if it ends in a column's options, such as a default or a key, leave those out")
             }
-            Some(_) if !is_slip(&spelling.name(), natives.names()) => return Ok(reading),
+            Some(_) if !natives.lacks(&spelling) && !is_slip(&spelling.name(), natives.names()) => return Ok(reading),
             _ => error,
         };
         Err(error
