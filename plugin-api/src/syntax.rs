@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{ScriptSyntax, Unit, is_default, strings};
+use crate::{ScriptSyntax, Spellings, Unit, is_default, strings};
 
 /// What a database does to a name that is not quoted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ macro_rules! syntax {
             reserved: Vec<String>,
             #[serde(skip_serializing_if = "is_default")]
             script: ScriptSyntax,
+            #[serde(skip_serializing_if = "is_default")]
+            expressions: Spellings,
             $(#[serde(skip_serializing_if = "is_default")] $text: Option<String>,)*
             $(#[serde(skip_serializing_if = "is_default")] $value: Option<$type>,)*
         }
@@ -76,6 +78,7 @@ macro_rules! syntax {
                 Self {
                     reserved: [self.reserved, parent.reserved.clone()].concat(),
                     script: if self.grammar.is_some() { self.script } else { self.script.inheriting(&parent.script) },
+                    expressions: self.expressions.inheriting(&parent.expressions),
                     $($text: self.$text.or_else(|| parent.$text.clone()),)*
                     $($value: self.$value.or(parent.$value),)*
                 }
@@ -94,6 +97,12 @@ syntax! {
         quote_escape / get_quote_escape = "";
         /// Characters that no name may hold, even quoted.
         forbidden_in_names / get_forbidden_in_names = "";
+        /// Names that no table may have, even quoted, separated by spaces. `*` is any run of characters.
+        refused_table_names / get_refused_table_names = "";
+        /// As `refused_table_names`, for columns.
+        refused_column_names / get_refused_column_names = "";
+        /// As `refused_table_names`, for indexes and constraints.
+        refused_index_names / get_refused_index_names = "";
         /// The set of [script keys](ScriptSyntax) to start from, in place of the parent's: `generic`, `ansi`,
         /// `postgresql`, `redshift`, `mysql`, `sqlite`, `mssql`, `oracle`, `snowflake`, `bigquery`, `clickhouse`,
         /// `duckdb`, `hive`, `databricks`, `spark` or `teradata`.
@@ -165,6 +174,29 @@ syntax! {
         /// `{unique}` is `UNIQUE ` or nothing.
         create_index / get_create_index = "CREATE {unique}INDEX {name} ON {table} ({columns})";
 
+        /// As `create_index`, for an index of the kind `{method}`, such as `gin` or `FULLTEXT`.
+        create_index_using / get_create_index_using = "";
+        /// Gives a table its `{comment}`, which is a literal.
+        table_comment / get_table_comment = "";
+        /// As `table_comment`, for a column.
+        column_comment / get_column_comment = "";
+        /// In place of `column_comment`, a clause that ends the column's definition.
+        comment_clause / get_comment_clause = "";
+        /// The clause of a column that each UPDATE sets to `{value}`, the current time.
+        update_stamp / get_update_stamp = "";
+        /// Gives a counter its `{start}`, `{step}`, `{least}`, `{most}` and `{next}`. `{cycle}` is `CYCLE` or `NO CYCLE`.
+        step_identity / get_step_identity = "";
+        /// Makes a counter one that an INSERT may not override.
+        always_identity / get_always_identity = "";
+        /// In place of `primary_key` for a counter that gives no value twice, if the usual one does.
+        lasting_key / get_lasting_key = "";
+        /// Makes such a counter go on after `{last}`, unless it is past that.
+        restart_lasting_key / get_restart_lasting_key = "";
+        /// Where a check can only be part of CREATE TABLE: lets the session write rows that do not obey it.
+        suspend_checks / get_suspend_checks = "";
+        /// Ends that.
+        resume_checks / get_resume_checks = "";
+
         /// `{definition}` is the whole column, as in CREATE TABLE.
         add_column / get_add_column = "ALTER TABLE {table} ADD COLUMN {definition}";
         /// Changes a column to `{type}` or `{definition}`, keeping its values. `{default}` and `{null}` are as in
@@ -213,6 +245,10 @@ syntax! {
         max_name_length / get_max_name_length: u32 = 128;
         /// What `max_name_length` counts.
         name_unit / get_name_unit: Unit = Unit::Characters;
+        /// A name may end in white space.
+        names_end_in_space / get_names_end_in_space: bool = true;
+        /// A name may hold characters past U+FFFF, such as emoji.
+        astral_in_names / get_astral_in_names: bool = true;
         /// A backslash escapes the next character of a string literal.
         backslash_escapes / get_backslash_escapes: bool = false;
         /// A column that says neither NULL nor NOT NULL takes NULL.
@@ -225,12 +261,42 @@ syntax! {
         index_names_per_table / get_index_names_per_table: bool = false;
         /// A foreign key in CREATE TABLE may name a table that does not exist yet.
         references_ahead / get_references_ahead: bool = false;
+        /// New tables get checks, computed columns, expressions as defaults and the clauses of indexes, in standard
+        /// SQL, and what the keys from `create_index_using` to `resume_checks` spell. With `transactional_ddl` it
+        /// needs SAVEPOINT. A child that takes little of this sets it back to `false`.
+        details / get_details: bool = false;
+        /// An index can have a WHERE.
+        partial_indexes / get_partial_indexes: bool = false;
+        /// An index can be on expressions.
+        expression_indexes / get_expression_indexes: bool = false;
+        /// An index or a key can have INCLUDE.
+        index_includes / get_index_includes: bool = false;
+        /// A primary key or a unique constraint can be DEFERRABLE.
+        deferrable_keys / get_deferrable_keys: bool = false;
+        /// A foreign key can be DEFERRABLE.
+        deferrable_foreign_keys / get_deferrable_foreign_keys: bool = false;
+        /// A foreign key obeys MATCH FULL.
+        match_full / get_match_full: bool = false;
+        /// No two checks of a schema can have the same name.
+        check_names_per_schema / get_check_names_per_schema: bool = false;
+        /// A comment can hold characters past U+FFFF.
+        astral_comments / get_astral_comments: bool = true;
+        /// A foreign key's action may be SET NULL although one of its columns is NOT NULL.
+        set_null_on_not_null / get_set_null_on_not_null: bool = true;
         /// A cast of a 32-bit float to text drops digits.
         rounds_singles_as_text / get_rounds_singles_as_text: bool = false;
         /// The most bytes of text or binary in one key. 0 is no limit.
         max_key_bytes / get_max_key_bytes: u32 = 0;
+        /// The most columns of one key or index. 0 is no limit.
+        max_key_columns / get_max_key_columns: u32 = 0;
         /// The most bytes that a row's sized columns may declare. 0 is no limit.
         max_row_bytes / get_max_row_bytes: u32 = 0;
+        /// The most bytes of a row that stay in its page. 0 is no limit.
+        max_page_bytes / get_max_page_bytes: u32 = 0;
+        /// For `max_page_bytes`: a text or binary column that declares at most this many bytes never leaves the page.
+        short_column_bytes / get_short_column_bytes: u32 = 255;
+        /// For `max_page_bytes`: what a longer column leaves in the page. A value of up to twice as many bytes stays there.
+        pointer_bytes / get_pointer_bytes: u32 = 20;
         /// The most columns of a table. 0 is no limit.
         max_columns / get_max_columns: u32 = 0;
         /// A file format: it has types but no statements.
@@ -260,6 +326,16 @@ impl Syntax {
     /// Says how its scripts differ from the parent's, or from its `grammar`.
     pub fn script(self, script: ScriptSyntax) -> Self {
         Self { script, ..self }
+    }
+
+    /// Says how its expressions differ from the parent's.
+    pub fn expressions(self, expressions: Spellings) -> Self {
+        Self { expressions, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn get_expressions(&self) -> &Spellings {
+        &self.expressions
     }
 
     /// Its script keys over its grammar's, with what the other keys imply.

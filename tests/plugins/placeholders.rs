@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use typehop_loader::{COLUMN_TYPE, Registry, TEMPLATE_KEYS, TemplateKey};
 use typehop_plugin::Context;
-use typehop_schema::{Column, ColumnSql, ForeignKey, Identity, Sql, Table, TableName};
+use typehop_schema::{
+    Column, ColumnSql, ForeignKey, Identity, Index, IndexClauses, Sql, Stepping, Table, TableName, TableRequest,
+    plan_tables,
+};
 use typehop_test_support::Sandbox;
 use typehop_types::{Declared, Dialects, Mapper};
 
@@ -46,6 +49,22 @@ fn assert_filled(key: &TemplateKey, rendered: &str) {
     assert_eq!(filled, key.placeholders().collect(), "{}", key.path);
 }
 
+/// What only a live source's table has.
+fn statements_for_details(mapper: &Mapper) -> Vec<String> {
+    let stepping = Some(Stepping { start: 1, step: 2, least: 1, most: 9, cycles: false });
+    let identity = Some(Identity { next: Some(3), stepping, is_always: true, never_reuses: true });
+    let comment = Some("c".to_owned());
+    let id = Column { identity, comment: comment.clone(), ..Column::new("id", Declared::new("INT")) };
+    let seen = Column { is_stamped_on_update: true, ..Column::new("seen", Declared::new("TIMESTAMP")) };
+    let clauses = IndexClauses { method: Some("hash".into()), ..IndexClauses::default() };
+    let special_indexes = vec![Index { clauses, ..Index::new(None, vec!["id".into()], false) }];
+    let name = TableName::new("t");
+    let table =
+        Table { columns: vec![id, seen], primary_key: vec!["id".into()], special_indexes, comment, ..Table::default() };
+    let plan = plan_tables(mapper, mapper, &[TableRequest::new(table, name.clone())], &[]).unwrap().remove(0);
+    [plan.create(&name), plan.after_rows(&name)].concat()
+}
+
 /// What only a change to a live table, or a look at one, renders.
 fn statements_for_a_server(mapper: &Mapper) -> String {
     let sql = Sql::new(mapper);
@@ -67,6 +86,7 @@ fn statements_for_a_server(mapper: &Mapper) -> String {
         sql.lengthen_column(&name, &column),
         sql.drop_not_null(&name, &column),
         vec![sql.stored_definitions(&name, 1)],
+        statements_for_details(mapper),
         queries.map(|query| sql.session_query(&query, &name)).collect(),
     ];
     statements.concat().join("\n")

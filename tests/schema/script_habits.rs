@@ -173,9 +173,40 @@ fn tables_that_only_running_the_script_would_make_are_named() {
 }
 
 #[test]
-fn a_clause_that_changes_what_a_key_allows_is_counted() {
-    let script = "CREATE TABLE t (a INT PRIMARY KEY NOT DEFERRABLE, b INT UNIQUE NULLS NOT DISTINCT);
-        ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES t MATCH FULL DEFERRABLE INITIALLY DEFERRED";
-    let notes = ["1 DEFERRABLE clause", "1 NULLS NOT DISTINCT clause", "1 MATCH FULL clause"];
-    translate(script, "postgresql", &[]).succeeds().prints(&["FOREIGN KEY"]).says(&notes);
+fn a_clause_that_changes_what_a_key_allows_is_kept() {
+    let script = "CREATE TABLE t (a INT PRIMARY KEY NOT DEFERRABLE, b INT UNIQUE NULLS NOT DISTINCT, c INT);
+        ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES t MATCH FULL DEFERRABLE INITIALLY DEFERRED;
+        ALTER TABLE t ADD CONSTRAINT later UNIQUE (c) DEFERRABLE;
+        CREATE INDEX i ON t (a DESC, b NULLS FIRST) INCLUDE (c); ALTER TABLE t RENAME b TO d";
+    translate(script, "postgresql", &["--strict"]).succeeds().prints(&[
+        "UNIQUE NULLS NOT DISTINCT (d)",
+        "REFERENCES t (a) MATCH FULL DEFERRABLE INITIALLY DEFERRED",
+        "later UNIQUE (c) DEFERRABLE;",
+        "ON t (a DESC, d NULLS FIRST) INCLUDE (c)",
+    ]);
+}
+
+#[test]
+fn an_expression_is_kept_unless_the_script_takes_away_what_it_needs() {
+    let script = "CREATE FUNCTION own(INT) RETURNS INT RETURN 1;
+        CREATE TABLE t (a INT CONSTRAINT low CHECK (a < b), b INT DEFAULT 1 + 2, c INT CONSTRAINT moved CHECK (c > 0),
+          d INT GENERATED ALWAYS AS (a * 2) STORED, CONSTRAINT mine CHECK (own(a) > 0), CONSTRAINT gone CHECK (b > 7));
+        CREATE UNIQUE INDEX i ON t (abs(a)) WHERE b > 0; COMMENT ON COLUMN public.t.a IS 'it''s';
+        ALTER TABLE t RENAME c TO e, DROP CONSTRAINT gone";
+    let outcome = translate(script, "postgresql", &["-v"]).succeeds().prints(&[
+        "b INTEGER DEFAULT (1 + 2)",
+        "GENERATED ALWAYS AS (a * 2) STORED",
+        "ADD CONSTRAINT low CHECK (a < b)",
+        "CREATE UNIQUE INDEX i ON t ((abs(a))) WHERE b > 0",
+        "COMMENT ON COLUMN t.a IS 'it''s'",
+    ]);
+    assert_eq!(outcome.says(&["check moved is left out", "check mine is left out"]).stdout.matches("CHECK").count(), 1);
+}
+
+#[test]
+fn an_index_on_a_prefix_does_not_become_one_on_the_whole() {
+    let script = "CREATE TABLE t (n TEXT COMMENT 'long', KEY start (n(20)), UNIQUE KEY once (n(99))) COMMENT = 'all'";
+    let outcome = translate(script, "mysql", &["-v"]).succeeds().prints(&["t.n IS 'long'", "TABLE t IS 'all'"]);
+    let outcome = outcome.says(&["index start is left out", "once is left out, so nothing keeps its values unique"]);
+    assert!(!outcome.stdout.contains("INDEX") && !outcome.stdout.contains("UNIQUE"));
 }

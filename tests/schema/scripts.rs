@@ -131,7 +131,7 @@ fn the_tables_behind_a_virtual_one_are_left_out_with_it() {
 #[test]
 fn hives_nested_types_and_partition_columns_are_read() {
     let target = Target::new(Engine::Postgresql);
-    target.run_ddl(&[&path("hive"), "--from", "hive", "-v"]).says(&["partitioning", "the comment on id"]);
+    target.run_ddl(&[&path("hive"), "--from", "hive", "-v"]).says(&["partitioning"]).prints(&["COMMENT ON COLUMN"]);
     let types = ["id", "readers", "fines", "state", "day"].map(|column| target.type_of("loan", column));
     assert!(types[1].starts_with("json") && types[2].starts_with("json"), "{types:?}");
     assert_eq!([&types[0], &types[3], &types[4]], ["bigint", "varchar(10)", "date"]);

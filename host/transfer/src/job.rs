@@ -1,9 +1,10 @@
 //! One table to copy, and how.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use typehop_connector::Field;
-use typehop_findings::Finding;
+use typehop_findings::{Code, Finding};
 use typehop_schema::{Sql, Table, TablePlan, fit_finding};
 
 use crate::columns::ColumnPair;
@@ -64,6 +65,26 @@ impl Job {
         }
     }
 
+    /// Takes the columns that the target computes out of those that are moved.
+    pub(crate) fn set_computed_aside(&mut self) {
+        let target = &self.target;
+        self.computed = self.columns.extract_if(.., |pair| is_computed(pair, target)).collect();
+        for name in self.computed.iter().map(|pair| &pair.source.name) {
+            let message = format!("column {name} is not copied: the target computes it");
+            self.notes.push(Finding::new(Code::ColumnComputed, message).table(&self.source.table.name).column(name));
+        }
+    }
+
+    /// The job for the table that was made, which may compute less than was planned.
+    pub(crate) fn writing_what_is_not_computed_in(&self, made: &Table) -> Cow<'_, Self> {
+        if self.computed.iter().all(|pair| is_computed(pair, made)) {
+            return Cow::Borrowed(self);
+        }
+        let mut job = Self { target: made.clone(), ..self.clone() };
+        job.columns.extend(job.computed.extract_if(.., |pair| !is_computed(pair, made)));
+        Cow::Owned(job)
+    }
+
     pub(crate) fn source_fields(&self) -> Vec<Field> {
         self.columns.iter().map(|column| column.source.clone()).collect()
     }
@@ -77,6 +98,10 @@ impl Job {
         let position = |name: &String| self.columns.iter().position(|column| column.source.name == *name);
         self.source.table.primary_key.iter().map(position).collect::<Option<_>>().unwrap_or_default()
     }
+}
+
+fn is_computed(pair: &ColumnPair, target: &Table) -> bool {
+    target.position(&pair.target.name).is_some_and(|at| target.columns[at].generated)
 }
 
 /// TRUNCATE would be faster, but many databases cannot roll it back, and others hide the old rows from readers.

@@ -115,7 +115,10 @@ impl<'a> Targets<'a> {
     /// The tables that the indexes and keys of these could clash with, or point at. One that cannot be described is
     /// no concern of this copy.
     pub fn neighbours(&mut self, source_tables: &[SourceTable]) -> Vec<Table> {
-        let has_constraints = |it: &SourceTable| !it.table.indexes.is_empty() || !it.table.foreign_keys.is_empty();
+        let has_constraints = |SourceTable { table, .. }: &SourceTable| {
+            let has_details = table.key_name.is_some() || table.detail_labels().next().is_some();
+            has_details || !table.indexes.is_empty() || !table.foreign_keys.is_empty()
+        };
         if self.connector.as_sql_session().is_none() || !source_tables.iter().any(has_constraints) {
             return Vec::new();
         }

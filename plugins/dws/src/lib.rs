@@ -68,6 +68,8 @@ fn syntax() -> Syntax {
         )
     };
     Syntax::new()
+        .expressions(Spellings::standalone())
+        .details(false)
         .reserved(RESERVED)
         .create_external_table(foreign_table("READ ONLY\nDISTRIBUTE BY ROUNDROBIN"))
         .create_writable_external_table(foreign_table("WRITE ONLY"))

@@ -57,6 +57,8 @@ fn natives() -> Vec<Native> {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .expressions(Spellings::standalone())
+        .details(false)
         .reserved("BACKEND BITMAP BUCKETS DISTRIBUTED HLL LABEL LARGEINT LIST PROPERTIES TABLET TRASH TYPE_CAST")
         .create_table(
             "CREATE TABLE {table} (\n{columns}\n) DISTRIBUTED BY RANDOM BUCKETS AUTO \
@@ -64,6 +66,9 @@ fn syntax() -> Syntax {
         )
         .rename_table("ALTER TABLE {table} RENAME {new_name}")
         .max_row_bytes(0)
+        .max_page_bytes(0)
+        .max_key_columns(0)
+        .refused_column_names("")
         .column("{column} {type}{null}{default}")
         .large_default_value("DEFAULT {value}")
         .current_date("CURRENT_DATE")

@@ -50,8 +50,12 @@ fn natives() -> Vec<Native> {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .expressions(Spellings::standalone())
+        .details(false)
         .create_table("CREATE TABLE {table} (\n{columns}\n) ENGINE=BRIGHTHOUSE DEFAULT CHARSET=utf8")
         .exact_text("{type} COLLATE utf8_bin")
+        .max_page_bytes(0)
+        .refused_column_names("")
         .default_value("")
         .large_default_value("")
         .identity("")

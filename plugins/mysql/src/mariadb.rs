@@ -3,7 +3,9 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
+use crate::expressions;
 use crate::mysql::LONGEST_LOB;
+use crate::objects;
 
 const RESERVED: &str = "CURRENT_ROLE DELETE_DOMAIN_ID DO_DOMAIN_IDS GENERAL IGNORE_DOMAIN_IDS IGNORE_SERVER_IDS \
     MASTER_HEARTBEAT_PERIOD OFFSET PAGE_CHECKSUM PARSE_VCOL_EXPR REF_SYSTEM_ID RETURNING SLOW STATS_AUTO_RECALC \
@@ -42,7 +44,15 @@ pub fn dialect() -> Dialect {
             Native::new("INET4", address(Ipv4)).since("10.10").on_request(),
             Native::new("INET6", address(Ipv6)).since("10.5").on_request(),
         ])
-        .syntax(Syntax::new().reserved(RESERVED).exact_text("{type} COLLATE utf8mb4_nopad_bin"))
+        .syntax(
+            Syntax::new()
+                .reserved(RESERVED)
+                .max_key_columns(32)
+                .expressions(expressions::mariadb())
+                .expression_indexes(false)
+                .check_names_per_schema(false)
+                .exact_text("{type} COLLATE utf8mb4_nopad_bin"),
+        )
         .server(server())
         .url(
             Url::new()
@@ -57,6 +67,7 @@ fn server() -> Server {
     Server::new()
         .schemes(["mariadb"])
         .version_pattern(r"^\d\S*MariaDB")
+        .queries(objects::OF_MARIADB)
         .query("columns", COLUMNS)
         .query("checks", CHECKS)
         .with_trait("shows_defaults_as_sql", true)

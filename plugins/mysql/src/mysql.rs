@@ -5,7 +5,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::{catalog, jdbc};
+use crate::{catalog, expressions, jdbc, objects};
 
 /// 65,535 bytes at four a character.
 const LONGEST_VARCHAR: u64 = 16_383;
@@ -57,6 +57,8 @@ fn server() -> Server {
         // Some relatives name themselves only in the comment.
         .query("version", "SELECT version() AS version, @@version_comment AS remark")
         .queries(catalog::QUERIES)
+        .queries(objects::QUERIES)
+        .with_trait("client_needs_delimiter", true)
         .with_trait("parses_json", true)
         .foreign_key_switch("SET foreign_key_checks = 0", "SET foreign_key_checks = 1")
 }
@@ -64,8 +66,10 @@ fn server() -> Server {
 fn numbers() -> Vec<Native> {
     // The number in brackets is a display width.
     let integer = |name, bits| Native::new(name, Domain::integer(bits)).size(Size::Ignored);
+    // BOOLEAN is stored as TINYINT(1).
+    let flag = Likely::new(Domain::boolean(), "MIN({}) < 0 OR MAX({}) > 1").size(1);
     vec![
-        integer("TINYINT", 8).aliases(["INT1"]),
+        integer("TINYINT", 8).aliases(["INT1"]).likely(flag),
         integer("SMALLINT", 16).aliases(["INT2"]),
         integer("MEDIUMINT", 24).aliases(["INT3", "MIDDLEINT"]).on_request(),
         integer("INT", 32).aliases(["INTEGER", "INT4"]),
@@ -90,7 +94,20 @@ fn signed_and_unsigned(signed: Native) -> [Native; 2] {
     unsigned.domain = signed.domain.clone().unsigned();
     // UNSIGNED is deprecated on all but integers.
     unsigned.on_request |= signed.domain.kind != Kind::Integer;
+    if signed.domain == Domain::integer(64) {
+        unsigned = unsigned.likely(signed_counter());
+    }
     [signed.aliases(with("SIGNED")), unsigned]
+}
+
+/// Frameworks make their keys unsigned, and never count past what a signed one holds.
+fn signed_counter() -> Likely {
+    Likely::new(Domain::integer(64), format!("MAX({{}}) > {}", i64::MAX)).counter()
+}
+
+fn time_of_day() -> Likely {
+    let unless = "MAX({} < CAST('00:00:00' AS TIME) OR {} >= CAST('24:00:00' AS TIME)) = 1";
+    Likely::new(Domain::of(Kind::Time), unless)
 }
 
 fn lob(name: &str, domain: Domain, bytes: u64) -> Native {
@@ -121,7 +138,7 @@ fn others() -> Vec<Native> {
     // Zero dates need a lax sql_mode, which typehop's sessions have.
     let datetime = || Domain::timestamp(0).years(0, 9999).with([ZeroDate]);
     vec![
-        Native::new("SERIAL", Domain::integer(64).unsigned()).serial_of("BIGINT UNSIGNED"),
+        Native::new("SERIAL", Domain::integer(64).unsigned()).serial_of("BIGINT UNSIGNED").likely(signed_counter()),
         // It is TINYINT(1) to the server, and reads back as that.
         Native::new("BOOLEAN", Domain::boolean()).aliases(["BOOL"]),
         Native::new("BIT", Domain::bit_string().length(1).fixed()).length(64),
@@ -146,7 +163,7 @@ fn others() -> Vec<Native> {
         Native::new("ENUM", Domain::of(Kind::Enum)).size(Size::Labels),
         Native::new("SET", Domain::of(Kind::Set)).size(Size::Labels),
         Native::new("DATE", Domain::date().years(0, 9999).with([ZeroDate])),
-        Native::new("TIME", Domain::duration(LONGEST_TIME, 0)).fraction(6),
+        Native::new("TIME", Domain::duration(LONGEST_TIME, 0)).fraction(6).likely(time_of_day()),
         Native::new("DATETIME", datetime()).fraction(6),
         Native::new("TIMESTAMP", datetime().zone(Zone::Instant).span(Moment(1), last_second)).fraction(6),
         // 0, and 1901 to 2155. Drivers call it a date.
@@ -181,15 +198,25 @@ fn whole_year(digits: &[u8]) -> Result<Vec<u8>, String> {
 fn syntax() -> Syntax {
     Syntax::new()
         .grammar("mysql")
+        .expressions(expressions::mysql())
         .quotes("`", "`")
         .reserved(RESERVED)
         .unquoted_case(Case::Kept)
         .names_ignore_case(true)
         .index_names_per_table(true)
         .max_name_length(64)
+        .names_end_in_space(false)
+        .astral_in_names(false)
+        .refused_table_names("#mysql50#*")
+        // InnoDB's own.
+        .refused_column_names("DB_ROW_ID DB_TRX_ID DB_ROLL_PTR")
+        .refused_index_names("PRIMARY GEN_CLUST_INDEX")
         .backslash_escapes(true)
         .max_key_bytes(3072)
+        .max_key_columns(16)
         .max_row_bytes(65_535)
+        // Half of InnoDB's usual page.
+        .max_page_bytes(8126)
         .max_columns(1017)
         .create_table("CREATE TABLE {table} (\n{columns}\n) DEFAULT CHARSET=utf8mb4")
         .rename_table("RENAME TABLE {table} TO {new_table}")
@@ -205,8 +232,17 @@ fn syntax() -> Syntax {
         .exact_text("{type} COLLATE utf8mb4_0900_bin")
         .on_delete("CASCADE, SET NULL, RESTRICT")
         .on_update("CASCADE, SET NULL, RESTRICT")
+        .set_null_on_not_null(false)
         .drop_foreign_key("ALTER TABLE {table} DROP FOREIGN KEY {name}")
         .rounds_singles_as_text(true)
+        .details(true)
+        .expression_indexes(true)
+        .check_names_per_schema(true)
+        .astral_comments(false)
+        .create_index_using("CREATE {method} INDEX {name} ON {table} ({columns})")
+        .table_comment("ALTER TABLE {table} COMMENT = {comment}")
+        .comment_clause("COMMENT {comment}")
+        .update_stamp("ON UPDATE {value}")
         .add_column("ALTER TABLE {table} ADD {definition}")
         .modify_column("ALTER TABLE {table} MODIFY {definition}")
         .drop_not_null("ALTER TABLE {table} MODIFY {definition}")

@@ -2,7 +2,7 @@
 //!
 //! A column that only newer servers have is read through `row_to_json`, where it is null if absent.
 
-pub const QUERIES: [(&str, &str); 38] = [
+pub const QUERIES: [(&str, &str); 40] = [
     ("types", TYPES),
     ("database", DATABASE),
     ("own_schema", OWN_SCHEMA),
@@ -14,6 +14,8 @@ pub const QUERIES: [(&str, &str); 38] = [
     ("indexes", INDEXES),
     ("foreign_keys", FOREIGN_KEYS),
     ("left_out", LEFT_OUT),
+    ("details", DETAILS),
+    ("counter", COUNTER),
     ("type", TYPE),
     ("sequence", SEQUENCE),
     ("dependents", DEPENDENTS),
@@ -131,6 +133,84 @@ const FOREIGN_KEYS: &str = "
     WHERE conrelid = {oid_text}::oid AND contype = 'f' AND convalidated
       AND coalesce(row_to_json(f) ->> 'conparentid', '0') = '0'
     ORDER BY f.oid::bigint";
+
+/// An extension's functions may well be in the target too, and an enum is made with its columns.
+const DETAILS: &str = "
+    WITH own AS (SELECT oid AS id, relkind, reloptions, relpersistence, relreplident, relrowsecurity
+        FROM pg_class WHERE oid = {oid_text}::oid),
+      att AS (SELECT a.*, row_to_json(a) AS fields, d.tableoid AS catalog, d.oid AS id,
+          pg_get_expr(adbin, adrelid) AS expression
+        FROM pg_attribute a LEFT JOIN pg_attrdef d ON adrelid = attrelid AND adnum = attnum
+        WHERE attrelid = {oid_text}::oid AND attnum > 0 AND NOT attisdropped),
+      con AS (SELECT tableoid AS catalog, oid AS id, conname, contype, conkey, conbin, convalidated, connoinherit,
+          row_to_json(c) AS fields, pg_get_constraintdef(oid) AS definition,
+          format('ADD CONSTRAINT %I %s', conname, pg_get_constraintdef(oid)) AS addition
+        FROM pg_constraint c WHERE conrelid = {oid_text}::oid),
+      detail (kind, name, text, catalog, id) AS (
+        SELECT CASE objsubid WHEN 0 THEN 'comment' ELSE 'column comment' END, coalesce(attname::text, ''),
+            description, 0::oid, 0::oid
+          FROM pg_description LEFT JOIN att ON attnum = objsubid
+          WHERE classoid = 'pg_class'::regclass AND objoid = {oid_text}::oid
+        UNION ALL SELECT CASE fields ->> 'attgenerated' WHEN 's' THEN 'stored' WHEN 'v' THEN 'virtual'
+            ELSE 'default' END, attname::text, expression, catalog, id FROM att WHERE expression IS NOT NULL
+        UNION ALL SELECT CASE fields ->> 'attidentity' WHEN 'a' THEN 'always' ELSE 'counter' END, attname::text,
+            CASE WHEN fields ->> 'attidentity' <> '' THEN pg_get_serial_sequence(attrelid::regclass::text, attname)
+              ELSE replace(substring(expression FROM '^nextval[(]''(.*)''::regclass[)]$'), '''''', '''') END, 0, 0
+          FROM att WHERE fields ->> 'attidentity' IS NOT NULL
+        UNION ALL SELECT 'check', conname::text, pg_get_expr(conbin, {oid_text}::oid), catalog, id
+          FROM con WHERE contype = 'c' AND convalidated AND NOT connoinherit
+        UNION ALL SELECT 'clause', CASE contype WHEN 'x' THEN 'exclusion ' WHEN 'n' THEN 'unvalidated NOT NULL '
+            ELSE 'check ' END || conname, addition, catalog, id
+          FROM con WHERE contype = 'x' OR contype IN ('c', 'n') AND NOT convalidated OR contype = 'c' AND connoinherit
+        UNION ALL SELECT 'unproven not null', attname::text, '', 0, 0
+          FROM con JOIN att ON attnum = conkey[1] WHERE contype = 'n' AND NOT convalidated
+        UNION ALL SELECT CASE contype WHEN 'p' THEN 'primary key' WHEN 'u' THEN 'index constraint'
+            ELSE 'foreign key' END, conname::text, definition, 0, 0 FROM con WHERE contype IN ('p', 'u', 'f')
+        UNION ALL SELECT 'other', CASE WHEN NOT convalidated THEN 'unvalidated foreign key '
+            WHEN fields ->> 'conperiod' = 'true' THEN 'PERIOD of foreign key '
+            ELSE 'the list of columns that are reset by foreign key ' END || conname,
+            format('ALTER TABLE %s %s', {oid_text}::oid::regclass, addition), 0, 0
+          FROM con WHERE contype = 'f'
+            AND (NOT convalidated OR fields ->> 'conperiod' = 'true' OR fields ->> 'confdelsetcols' IS NOT NULL)
+        UNION ALL SELECT 'index', relname::text, pg_get_indexdef(indexrelid), c.tableoid, indexrelid
+          FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+          WHERE indrelid = {oid_text}::oid AND indisvalid AND NOT indisprimary
+            AND relname NOT IN (SELECT conname FROM con WHERE contype = 'x')
+        UNION ALL SELECT 'other', 'the comment of index ' || relname,
+            format('COMMENT ON INDEX %I IS ', relname) || quote_literal(obj_description(indexrelid, 'pg_class')), 0, 0
+          FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE indrelid = {oid_text}::oid
+        UNION ALL SELECT 'other', 'the comment of constraint ' || conname,
+            format('COMMENT ON CONSTRAINT %I ON %s IS ', conname, {oid_text}::oid::regclass)
+              || quote_literal(obj_description(id, 'pg_constraint')), 0, 0 FROM con
+        UNION ALL SELECT 'other', 'row security',
+            format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', id::regclass), 0, 0 FROM own WHERE relrowsecurity
+        UNION ALL SELECT 'setting', clause, clause, 0, 0 FROM own, unnest(ARRAY[
+            'SET (' || array_to_string(reloptions, ', ') || ')',
+            CASE WHEN relpersistence = 'u' THEN 'SET UNLOGGED' END,
+            CASE relreplident WHEN 'f' THEN 'REPLICA IDENTITY FULL' WHEN 'n' THEN 'REPLICA IDENTITY NOTHING' END]) clause
+          WHERE relkind = 'r'
+        UNION ALL SELECT 'setting', format('%s of column %s', clause, attname),
+            format('ALTER COLUMN %I SET %s', attname, clause), 0, 0
+          FROM att JOIN pg_type t ON t.oid = atttypid, unnest(ARRAY[
+            'STORAGE ' || CASE nullif(attstorage, typstorage) WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
+              WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED' END,
+            'COMPRESSION ' || CASE fields ->> 'attcompression' WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
+            'STATISTICS ' || nullif(attstattarget, -1)]) clause
+          WHERE clause IS NOT NULL)
+    SELECT kind, name, text, CASE WHEN id <> 0 THEN (
+      SELECT min(pg_describe_object(refclassid, refobjid, 0)) FROM pg_depend d
+      WHERE classid = catalog AND objid = id AND deptype = 'n' AND refobjid >= 16384 AND refobjid <> {oid_text}::oid
+        AND refclassid <> 'pg_collation'::regclass
+        AND NOT EXISTS (SELECT 1 FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid
+          AND e.deptype = 'e')
+        AND NOT (refclassid = 'pg_type'::regclass AND EXISTS (SELECT 1 FROM pg_type t JOIN pg_enum
+          ON enumtypid IN (t.oid, typelem) WHERE t.oid = refobjid))) END AS needs
+    FROM detail WHERE text IS NOT NULL ORDER BY kind, name";
+
+/// Asked only of servers that have identity columns, and so this table.
+const COUNTER: &str = "
+    SELECT seqstart AS start, seqincrement AS step, seqmin AS least, seqmax AS most, seqcycle AS cycles
+    FROM pg_sequence WHERE seqrelid = {sequence_text}::text::regclass";
 
 const LEFT_OUT: &str = "
     SELECT CASE contype WHEN 'c' THEN 'check ' WHEN 'f' THEN 'unvalidated foreign key ' ELSE 'exclusion ' END

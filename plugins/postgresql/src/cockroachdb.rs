@@ -32,7 +32,11 @@ pub fn dialect() -> Dialect {
         .rules(Rules::new().write(Type::NUMBERS).bare().length(5..=9).precision(..=0).as_type("INTEGER"))
         .syntax(
             Syntax::new()
+                .expressions(Spellings::standalone())
+                .details(false)
                 .reserved("CONCURRENTLY FAMILY NOTHING VIRTUAL")
+                .refused_column_names("")
+                .max_key_columns(0)
                 .transactional_ddl(false)
                 .create_enum("CREATE TYPE IF NOT EXISTS {name} AS ENUM ({labels})")
                 .rename_table("ALTER TABLE {table} RENAME TO {new_table}")

@@ -69,11 +69,15 @@ fn rules() -> Rules {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .expressions(Spellings::standalone())
+        .details(false)
         .reserved(
             "BYTE COSTS DENY DIRECTORY IP OBJECT PERSISTENT RESET SHORT STRATIFY STRING TRANSIENT TRY_CAST UNBOUNDED",
         )
         .forbidden_in_names(".[]")
         .max_name_length(255)
+        .refused_column_names("")
+        .max_key_columns(0)
         .max_columns(1000)
         .default_schema("doc")
         .transactional_ddl(false)

@@ -18,6 +18,8 @@ pub fn dialect() -> Dialect {
         .natives([Native::new("NUMERIC", Domain::unlimited_decimal().with([Nan])).aliases(["DECIMAL", "DEC"]).digits(1000, 1000)])
         .syntax(
             Syntax::new()
+                .expressions(Spellings::standalone())
+                .details(false)
                 .reserved("DECODE DISTRIBUTED EXCLUDE FOLLOWING GP_SEGMENT_ID PRECEDING SCATTER UNBOUNDED")
                 // Rows are spread by the primary key, so no other can be unique.
                 .add_unique("")

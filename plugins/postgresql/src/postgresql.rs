@@ -3,7 +3,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::{catalog, jdbc};
+use crate::{catalog, expressions, jdbc, objects};
 
 const LARGEST_FIELD: u64 = 1 << 30;
 const LONGEST_VARCHAR: u64 = 10_485_760;
@@ -51,6 +51,7 @@ fn server() -> Server {
         .schemes(["postgresql", "postgres"])
         .query("version", "SELECT version()")
         .queries(catalog::QUERIES)
+        .queries(objects::QUERIES)
         .key_after_rows(true)
 }
 
@@ -126,15 +127,33 @@ fn rules() -> Rules {
 fn syntax() -> Syntax {
     Syntax::new()
         .grammar("postgresql")
+        .expressions(expressions::spellings())
         .reserved(RESERVED)
         .unquoted_case(Case::Lower)
         .max_name_length(63)
         .name_unit(Unit::Bytes)
+        .refused_column_names("tableoid xmin cmin xmax cmax ctid")
+        .max_key_columns(32)
         .max_columns(1600)
         .default_schema("public")
         .transactional_ddl(true)
         .create_enum("DO $typehop{tag}$ BEGIN CREATE TYPE {name} AS ENUM ({labels}); EXCEPTION WHEN duplicate_object THEN NULL; END $typehop{tag}$")
         // It moves a SERIAL's counter too, which RESTART does not.
         .restart_identity("SELECT setval(pg_get_serial_sequence({qualified_text}, {column_text}), {next}, false)")
+        .details(true)
+        .partial_indexes(true)
+        .expression_indexes(true)
+        .index_includes(true)
+        .deferrable_keys(true)
+        .deferrable_foreign_keys(true)
+        .match_full(true)
+        .create_index_using("CREATE {unique}INDEX {name} ON {table} USING {method} ({columns})")
+        .table_comment("COMMENT ON TABLE {table} IS {comment}")
+        .column_comment("COMMENT ON COLUMN {table}.{column} IS {comment}")
+        .step_identity(
+            "ALTER TABLE {table} ALTER COLUMN {column} SET INCREMENT BY {step} SET MINVALUE {least} \
+             SET MAXVALUE {most} SET START WITH {start} SET {cycle} RESTART WITH {next}",
+        )
+        .always_identity("ALTER TABLE {table} ALTER COLUMN {column} SET GENERATED ALWAYS")
         .modify_column("ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column}::{type}")
 }

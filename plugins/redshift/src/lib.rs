@@ -114,6 +114,8 @@ fn super_as_json() -> Binding {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .expressions(Spellings::standalone())
+        .details(false)
         .grammar("redshift")
         .reserved(RESERVED)
         .max_name_length(127)

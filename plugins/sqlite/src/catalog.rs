@@ -23,7 +23,7 @@ const OTHER_OBJECTS: &str = "
     WHERE schema = {schema_text} COLLATE NOCASE AND type IN ('view', 'virtual') ORDER BY 1";
 
 const DEFINITIONS: &str = "
-    SELECT type, name, tbl_name, sql FROM {schema}.sqlite_schema WHERE type <> 'index'";
+    SELECT type, name, tbl_name, sql FROM {schema}.sqlite_schema WHERE sql IS NOT NULL";
 
 /// In a STRICT table ANY converts nothing, as no type does elsewhere.
 const COLUMNS: &str = "

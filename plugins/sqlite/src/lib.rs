@@ -4,6 +4,8 @@
 //! what the declaration means, with `Anything` to say that it is not enforced.
 
 mod catalog;
+mod objects;
+mod expressions;
 
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
@@ -44,6 +46,9 @@ fn server() -> Server {
         .protocol("sqlite")
         .schemes(["sqlite"])
         .queries(catalog::QUERIES)
+        .queries(objects::QUERIES)
+        .with_trait("views_read_own_schema", true)
+        .with_trait("views_are_unchecked", true)
         .query("foreign_keys_enforced", "PRAGMA foreign_keys")
         .foreign_key_switch("PRAGMA foreign_keys = OFF", "PRAGMA foreign_keys = ON")
 }
@@ -90,10 +95,13 @@ fn rules() -> Rules {
 fn syntax() -> Syntax {
     Syntax::new()
         .grammar("sqlite")
+        .expressions(expressions::spellings())
         .reserved(RESERVED)
         .unquoted_case(Case::Kept)
         .names_ignore_case(true)
         .max_name_length(65_535)
+        .refused_table_names("sqlite_*")
+        .refused_index_names("sqlite_*")
         .max_columns(2000)
         .default_schema("main")
         .transactional_ddl(true)
@@ -105,6 +113,19 @@ fn syntax() -> Syntax {
         .add_unique("")
         .add_constraint("")
         .references_ahead(true)
+        .details(true)
+        .partial_indexes(true)
+        .expression_indexes(true)
+        .deferrable_foreign_keys(true)
+        .suspend_checks("PRAGMA ignore_check_constraints = ON")
+        .resume_checks("PRAGMA ignore_check_constraints = OFF")
+        // <https://www.sqlite.org/autoinc.html>
+        .lasting_key("PRIMARY KEY ({columns} AUTOINCREMENT)")
+        .restart_lasting_key(
+            "UPDATE sqlite_sequence SET seq = max(seq, {last}) WHERE name = {name_text};\n\
+             INSERT INTO sqlite_sequence SELECT {name_text}, {last} \
+             WHERE {name_text} NOT IN (SELECT name FROM sqlite_sequence)",
+        )
         .modify_column("")
         .drop_not_null("")
         // <https://www.sqlite.org/lang_altertable.html#otheralter>

@@ -86,7 +86,7 @@ impl Rebuild<'_> {
     /// Whether the new table has an index of this name, or one that does the same.
     pub fn replaces_index(&self, name: &str) -> bool {
         let is_it = |index: &&Index| index.name.as_deref().is_some_and(|own| alike(own, name));
-        self.new.indexes.iter().any(|index| is_it(&index))
+        self.new.indexes.iter().chain(&self.new.special_indexes).any(|index| is_it(&index))
             || self.old.indexes.iter().find(is_it).is_some_and(|index| self.has_twin(index))
     }
 
@@ -146,7 +146,8 @@ impl Rebuild<'_> {
     /// All that the table's description tells of.
     pub fn described_attachments(&self) -> Vec<Attachment> {
         let indexes = self.own_indexes().map(|index| self.remade(index));
-        indexes.chain(self.old.left_out.iter().map(Attachment::beyond_us)).chain(self.lost_clauses()).collect()
+        let others = self.old.left_out.iter().cloned().chain(self.old.detail_labels());
+        indexes.chain(others.map(Attachment::beyond_us)).chain(self.lost_clauses()).collect()
     }
 }
 

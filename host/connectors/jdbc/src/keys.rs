@@ -134,7 +134,7 @@ impl JdbcConnection {
             };
         let mut indexes: BTreeMap<String, Index> = BTreeMap::new();
         for (name, unique, column) in parts {
-            let index = indexes.entry(name.clone()).or_insert(Index { name: Some(name), columns: Vec::new(), unique });
+            let index = indexes.entry(name.clone()).or_insert(Index::new(Some(name), Vec::new(), unique));
             index.columns.push(column);
         }
         for (name, index) in indexes {

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 
 use rusqlite::{Connection, Row};
-use sqlparser::dialect::SQLiteDialect;
-use sqlparser::keywords::Keyword;
-use sqlparser::tokenizer::{Token, Tokenizer};
 use typehop_findings::Result;
 use typehop_plugin::Syntax;
 use typehop_schema::{
-    Column, ForeignKey, Identity, Index, ReferentialAction, Table, TableName, quote_exact, read_default,
+    Column, Expression, ForeignKey, Identity, Index, Lexer, ReferentialAction, Table, TableName, quote_exact,
+    read_default,
 };
 use typehop_types::Declared;
 use typehop_types::server::sqlite::{
@@ -17,6 +15,7 @@ use typehop_types::server::sqlite::{
 };
 
 use crate::catalog::CatalogReader;
+use crate::details;
 
 const USUAL_COLLATION: &str = "BINARY";
 
@@ -50,6 +49,8 @@ struct Definition {
     name: String,
     sql: String,
     triggers: Vec<String>,
+    /// Each one's name and statement.
+    indexes: Vec<(String, String)>,
 }
 
 impl Definitions {
@@ -68,6 +69,7 @@ impl Definitions {
             let definition = self.tables.entry(row.get::<_, String>(2)?.to_ascii_lowercase()).or_default();
             match row.get::<_, String>(0)?.as_str() {
                 "trigger" => definition.triggers.push(row.get(1)?),
+                "index" => definition.indexes.push((row.get(1)?, row.get(3)?)),
                 _ => (definition.name, definition.sql) = (row.get(1)?, row.get(3)?),
             }
             Ok(())
@@ -81,7 +83,12 @@ impl Definitions {
     }
 }
 
-pub fn table(catalog: CatalogReader<'_>, definitions: &mut Definitions, name: &TableName) -> Result<Option<Table>> {
+pub fn table(
+    catalog: CatalogReader<'_>,
+    syntax: &Syntax,
+    definitions: &mut Definitions,
+    name: &TableName,
+) -> Result<Option<Table>> {
     let connection = catalog.connection;
     let fault = |error| catalog.fault(error);
     let schema = schema_of(name);
@@ -108,7 +115,7 @@ pub fn table(catalog: CatalogReader<'_>, definitions: &mut Definitions, name: &T
             add_identity(catalog, &mut table)?;
         }
         table.foreign_keys = foreign_keys(catalog, definitions, &table.name)?;
-        table.left_out.extend(checks(&definition.sql));
+        details::add(&Lexer::new(syntax), &definition.sql, &definition.indexes, &mut table);
         // Counting visits every page, but decodes no row.
         let count = format!("SELECT count(*) FROM {}.{}", quote(schema), quote(&table.name.name));
         if connection.is_readonly(schema).map_err(fault)? {
@@ -125,7 +132,11 @@ pub fn columns(catalog: CatalogReader<'_>, table: &TableName) -> Result<Vec<(Col
     catalog.ask(COLUMNS, &[schema_of(table), &table.name], |row| {
         let mut column = Column::new(row.get::<_, String>(0)?, Declared::new(row.get::<_, String>(1)?));
         column.nullable = !row.get::<_, bool>(2)?;
-        column.default = row.get::<_, Option<String>>(3)?.and_then(|sql| read_default(&Syntax::new(), &sql));
+        if let Some(sql) = row.get::<_, Option<String>>(3)? {
+            column.default = read_default(&Syntax::new(), &sql);
+            // It can read no column.
+            column.default_sql = Some(Expression { sql, ..Expression::default() });
+        }
         column.generated = row.get(4)?;
         Ok((column, row.get(5)?))
     })
@@ -163,9 +174,10 @@ fn add_collations_and_indexes(catalog: CatalogReader<'_>, table: &mut Table) -> 
         match parts.into_iter().map(plain).collect::<Option<Vec<_>>>() {
             _ if origin == "pk" => key_has_index = true,
             Some(columns) if !partial => {
-                table.indexes.push(Index { name: (origin == "c").then_some(index), columns, unique });
+                let is_bare = origin == "c";
+                table.indexes.push(Index { is_bare, ..Index::new(is_bare.then_some(index), columns, unique) });
             }
-            _ => table.left_out.push(format!("index {index}")),
+            _ => table.left_out.push(Index::new(Some(index), Vec::new(), unique).label()),
         }
     }
     Ok(key_has_index)
@@ -180,7 +192,8 @@ fn add_identity(catalog: CatalogReader<'_>, table: &mut Table) -> Result<()> {
     let last: Option<i64> =
         if autoincrement { catalog.ask(LAST_ID, &[name, &quote(schema)], |row| row.get(0))?.pop() } else { None };
     for column in table.columns.iter_mut().filter(|column| column.name == *key) {
-        column.identity = Some(Identity { next: last.map(|last| i128::from(last) + 1) });
+        column.identity =
+            Some(Identity { never_reuses: autoincrement, ..Identity::at(last.map(|last| i128::from(last) + 1)) });
         column.nullable = false;
     }
     Ok(())
@@ -206,16 +219,4 @@ fn foreign_keys(catalog: CatalogReader<'_>, definitions: &Definitions, table: &T
         Ok(())
     })?;
     Ok(keys)
-}
-
-/// No pragma lists them.
-fn checks(create_table: &str) -> Vec<String> {
-    let mut tokens = Tokenizer::new(&SQLiteDialect {}, create_table).tokenize().unwrap_or_default();
-    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
-    let is = |token: &Token, keyword| matches!(token, Token::Word(word) if word.keyword == keyword);
-    let named = |run: &[Token]| match &run[1] {
-        Token::Word(name) if is(&run[0], Keyword::CONSTRAINT) => format!("check {}", name.value),
-        _ => "check (unnamed)".to_owned(),
-    };
-    tokens.windows(3).filter(|run| is(&run[2], Keyword::CHECK)).map(named).collect()
 }

@@ -3,6 +3,7 @@
 mod affinity;
 mod catalog;
 mod describe;
+mod details;
 mod family;
 mod fault;
 mod file;
@@ -162,7 +163,7 @@ impl Catalog for Sqlite {
 
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>> {
         let mut definitions = std::mem::take(&mut self.definitions);
-        let found = describe::table(self.catalog(), &mut definitions, name);
+        let found = describe::table(self.catalog(), self.mapper().syntax(), &mut definitions, name);
         self.definitions = definitions;
         let Some(mut table) = found? else { return Ok(None) };
         check_all_listed(self, COLUMNS, &table)?;

@@ -1,8 +1,8 @@
 //! What hangs on a table, read through any connection to SQLite.
 
 use typehop_connector::{Attachment, Rebuild, SqlSession, Upkeep, ask};
-use typehop_findings::{Code, Result};
-use typehop_schema::{Table, left_out_finding};
+use typehop_findings::Result;
+use typehop_schema::{Check, Table};
 use typehop_types::server::sqlite::STORED_OBJECTS;
 
 pub struct SqliteUpkeep;
@@ -15,10 +15,10 @@ impl Upkeep for SqliteUpkeep {
 
     fn attachments(&self, database: &mut dyn SqlSession, rebuild: &Rebuild<'_>) -> Result<Vec<Attachment>> {
         let mut found = rebuild.lost_clauses();
-        let checks = rebuild.old.left_out.iter().filter(|label| left_out_finding(label).code == Code::CheckLeftOut);
-        found.extend(checks.map(Attachment::beyond_us));
+        let is_lost = |old: &&Check| !rebuild.new.checks.iter().any(|new| new.condition.sql == old.condition.sql);
+        found.extend(rebuild.old.checks.iter().filter(is_lost).map(Check::label).map(Attachment::beyond_us));
         // A UNIQUE clause has no statement of its own.
-        found.extend(rebuild.own_indexes().filter(|index| index.name.is_none()).map(|index| rebuild.remade(index)));
+        found.extend(rebuild.own_indexes().filter(|index| !index.is_bare).map(|index| rebuild.remade(index)));
         for row in ask(database, STORED_OBJECTS, &[&rebuild.old.name.name])? {
             let [Some(kind), Some(name), Some(statement)] = row.as_slice() else { continue };
             let stored = Attachment::restored(format!("{kind} {name}"), vec![statement.clone()]);

@@ -1,7 +1,10 @@
+use std::collections::HashSet;
+
 use serde::Serialize;
 use typehop_findings::Result;
 use typehop_plugin::{Domain, ValueMeta};
-use typehop_schema::Table;
+use typehop_schema::{SchemaObject, Table};
+use typehop_transfer::{SourceObjects, relations_read};
 use typehop_types::Mapper;
 
 /// What a source has.
@@ -12,8 +15,28 @@ pub struct Described {
     pub dialect: String,
     /// Those that were chosen.
     pub tables: Vec<DescribedTable>,
-    /// What a copy does not carry, such as `view sales`.
+    /// What else it has, such as `view sales` or `schema archive`.
     pub other_objects: Vec<String>,
+    /// Its views, sequences, types, routines and triggers.
+    pub objects: Vec<DescribedObject>,
+}
+
+/// What stands beside tables.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DescribedObject {
+    /// Such as `view`, `sequence`, `domain`, `function` or `trigger`.
+    pub kind: String,
+    /// Without its schema.
+    pub name: String,
+    /// `None` in the connection's own schema.
+    pub schema: Option<String>,
+    /// The table or view that a trigger is on.
+    pub table: Option<String>,
+    /// What makes it, in the source's SQL. Empty if that is not known.
+    pub statements: Vec<String>,
+    /// The tables, views and sequences that its text reads.
+    pub reads: Vec<String>,
 }
 
 /// A table, a view or a query.
@@ -34,7 +57,7 @@ pub struct DescribedTable {
     pub indexes: Vec<DescribedIndex>,
     /// Those from this table to its parents.
     pub foreign_keys: Vec<DescribedForeignKey>,
-    /// What a copy does not carry of it, such as a check or a trigger.
+    /// What else it has, such as a check or a trigger.
     pub other_objects: Vec<String>,
 }
 
@@ -86,9 +109,28 @@ pub struct DescribedForeignKey {
 }
 
 impl Described {
-    pub(super) fn new(mapper: &Mapper, tables: &[Table], other_objects: &[String]) -> Result<Self> {
+    pub(super) fn new(mapper: &Mapper, tables: &[Table], objects: &SourceObjects) -> Result<Self> {
+        let names: HashSet<_> = tables.iter().map(|table| &table.name).collect();
         let tables = tables.iter().map(|table| DescribedTable::new(mapper, table)).collect::<Result<_>>()?;
-        Ok(Self { dialect: mapper.id().into(), tables, other_objects: other_objects.to_vec() })
+        let schemas = objects.other_schemas.iter().map(|name| format!("schema {name}"));
+        let other_objects = objects.chosen.iter().map(SchemaObject::label).chain(schemas).collect();
+        let of_tables = objects.others.iter().filter(|it| it.table.as_ref().is_some_and(|table| names.contains(table)));
+        let named = objects.chosen.iter().chain(of_tables).filter(|object| !object.kind.is_empty());
+        let objects = named.map(|object| DescribedObject::new(mapper, object)).collect();
+        Ok(Self { dialect: mapper.id().into(), tables, other_objects, objects })
+    }
+}
+
+impl DescribedObject {
+    fn new(mapper: &Mapper, object: &SchemaObject) -> Self {
+        Self {
+            kind: object.kind.clone(),
+            name: object.name.name.clone(),
+            schema: object.name.schema.clone(),
+            table: object.table.as_ref().map(ToString::to_string),
+            statements: object.statements.clone(),
+            reads: relations_read(object, mapper.syntax()),
+        }
     }
 }
 
@@ -126,7 +168,7 @@ impl DescribedTable {
             primary_key: table.primary_key.clone(),
             indexes: indexes.collect(),
             foreign_keys: foreign_keys.collect(),
-            other_objects: table.left_out.clone(),
+            other_objects: table.detail_labels().chain(table.left_out.clone()).collect(),
         })
     }
 }

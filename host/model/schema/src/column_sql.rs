@@ -40,6 +40,13 @@ impl Sql {
         fill(self.syntax().get_column(), &values)
     }
 
+    /// As `definition`, with the clause that computes it. Not every database lets such a column say NULL.
+    pub(crate) fn computed_definition(&self, column: &ColumnSql, computation: &str) -> String {
+        let Clauses { plain_type, null, .. } = self.clauses(column);
+        let null = if column.nullable { "" } else { &null };
+        format!("{} {plain_type} {computation}{null}", self.name(&column.name))
+    }
+
     /// Empty if the dialect cannot add a column.
     pub fn add_column(&self, table: &TableName, column: &ColumnSql) -> Vec<String> {
         self.alter(self.syntax().get_add_column(), table, column)

@@ -1,8 +1,11 @@
 //! A table as a database, a file or a script describes it. Names are as stored, with no quotes.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use typehop_types::Declared;
+
+use crate::{Check, Clause, Computation, Deferral, Expression, IndexClauses, IndexKey, Stepping};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TableName {
@@ -31,11 +34,23 @@ pub struct Table {
     pub name: TableName,
     pub columns: Vec<Column>,
     pub primary_key: Vec<String>,
-    /// Unique constraints and plain indexes, but not the primary key's own.
+    /// The primary key's name, unless the database made it up.
+    pub key_name: Option<String>,
+    pub key_clauses: IndexClauses,
+    /// Unique constraints and indexes on whole columns of every row, but not the primary key's own.
     pub indexes: Vec<Index>,
+    /// Those that would mean something else without their clauses, such as a partial one. No key can point at them.
+    pub special_indexes: Vec<Index>,
     pub foreign_keys: Vec<ForeignKey>,
-    /// What the table has that is not carried, such as `trigger audit` or `check price_positive`.
+    pub checks: Vec<Check>,
+    pub comment: Option<String>,
+    /// The dialect's own clause for the collation of columns that are added later, if it is not the usual one.
+    pub collation: Option<String>,
+    pub clauses: Vec<Clause>,
+    /// What the table has that no copy carries, such as `trigger audit` or `partitioning`.
     pub left_out: Vec<String>,
+    /// The SQL of those, by label, where the catalog gives it.
+    pub left_out_sql: BTreeMap<String, String>,
     /// For progress only.
     pub estimated_rows: Option<u64>,
 }
@@ -44,6 +59,18 @@ impl Table {
     /// The column of this name, or else the one that differs from it only in letter case.
     pub fn position(&self, column: &str) -> Option<usize> {
         position_by_name(self.columns.iter().map(|column| column.name.as_str()), column)
+    }
+
+    /// Takes a label off `left_out`, and says whether it was there.
+    pub fn take_left_out(&mut self, label: &str) -> bool {
+        let position = self.left_out.iter().position(|own| own == label);
+        position.map(|at| self.left_out.remove(at)).is_some()
+    }
+
+    /// The labels of its checks, its special indexes and those of its clauses that are more than settings.
+    pub fn detail_labels(&self) -> impl Iterator<Item = String> {
+        let clauses = self.clauses.iter().filter(|clause| !clause.is_setting).map(|clause| clause.label.clone());
+        self.checks.iter().map(Check::label).chain(self.special_indexes.iter().map(Index::label)).chain(clauses)
     }
 }
 
@@ -73,6 +100,13 @@ pub struct Column {
     pub enum_type: Option<TableName>,
     /// The database computes its values, so none can be written to it.
     pub generated: bool,
+    /// How it does, if the catalog says.
+    pub computation: Option<Computation>,
+    /// The default as the catalog spells it, where that may say more than `default`.
+    pub default_sql: Option<Expression>,
+    /// An UPDATE of its row sets it to the current time.
+    pub is_stamped_on_update: bool,
+    pub comment: Option<String>,
 }
 
 impl Column {
@@ -86,6 +120,10 @@ impl Column {
             collation: None,
             enum_type: None,
             generated: false,
+            computation: None,
+            default_sql: None,
+            is_stamped_on_update: false,
+            comment: None,
         }
     }
 }
@@ -94,6 +132,17 @@ impl Column {
 pub struct Identity {
     /// The counter's next value, if the source says.
     pub next: Option<i128>,
+    pub stepping: Option<Stepping>,
+    /// An INSERT may not give a value of its own.
+    pub is_always: bool,
+    /// It is declared not to give a deleted row's value again, in a database whose counters otherwise do.
+    pub never_reuses: bool,
+}
+
+impl Identity {
+    pub fn at(next: Option<i128>) -> Self {
+        Self { next, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,6 +162,10 @@ pub enum DefaultValue {
 }
 
 impl DefaultValue {
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Self::Number(_) | Self::Text(_) | Self::Boolean(_))
+    }
+
     pub(crate) fn reads_the_clock(&self) -> bool {
         matches!(self, Self::Now | Self::Today | Self::TimeOfDay)
     }
@@ -121,8 +174,35 @@ impl DefaultValue {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Index {
     pub name: Option<String>,
+    /// Without its expressions, which are among the parts in `clauses`.
     pub columns: Vec<String>,
     pub unique: bool,
+    /// It was made by CREATE INDEX, and is no constraint.
+    pub is_bare: bool,
+    pub clauses: IndexClauses,
+}
+
+impl Index {
+    pub fn new(name: Option<String>, columns: Vec<String>, unique: bool) -> Self {
+        Self { name, columns, unique, ..Self::default() }
+    }
+
+    /// Its columns, and those that its expressions read.
+    pub fn keyed_columns(&self) -> Vec<String> {
+        let read = self.clauses.parts.iter().flat_map(|part| match &part.key {
+            IndexKey::Expression(expression) => expression.columns.as_slice(),
+            IndexKey::Column(_) => &[],
+        });
+        self.columns.iter().chain(read).cloned().collect()
+    }
+
+    pub fn label(&self) -> String {
+        let kind = if self.unique { "unique index" } else { "index" };
+        match &self.name {
+            Some(name) => format!("{kind} {name}"),
+            None => format!("{kind} on {}", self.columns.join(", ")),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -134,6 +214,9 @@ pub struct ForeignKey {
     pub parent_columns: Vec<String>,
     pub on_delete: ReferentialAction,
     pub on_update: ReferentialAction,
+    pub deferral: Deferral,
+    /// Its columns are all NULL, or none is.
+    pub matches_fully: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

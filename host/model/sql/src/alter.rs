@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 use typehop_findings::{Error, Result};
-use typehop_schema::{Column, TableName, alike};
+use typehop_schema::{Column, Computation, TableName, alike};
 
 use crate::character_set::CharacterSet;
 use crate::column::{DefinitionSpans, read_column, read_definition};
@@ -11,6 +11,7 @@ use crate::constraint::{column_position, is_constraint, read_constraint};
 use crate::create_table::restart_counter;
 use crate::cursor::Cursor;
 use crate::default::read_value;
+use crate::details::take_expression;
 use crate::reader::{ScriptReader, unreadable};
 use crate::split::is_any;
 use crate::table::ScriptTable;
@@ -32,7 +33,8 @@ const FEATURES: [&str; 8] = [
 type Dropping = fn(&mut ScriptTable, &str) -> bool;
 
 /// In MySQL a foreign key and its index have one name.
-const DROPS: [(&str, Dropping); 4] = [
+const DROPS: [(&str, Dropping); 5] = [
+    ("CHECK", ScriptTable::drop_check),
     ("FOREIGN KEY", ScriptTable::drop_foreign_key),
     ("CONSTRAINT", ScriptTable::drop_constraint),
     ("INDEX", ScriptTable::drop_index),
@@ -226,6 +228,13 @@ fn alter_column(reader: &ScriptReader, action: &mut Cursor, table: &mut ScriptTa
         column.nullable = false;
     } else if action.take("DROP NOT NULL") || action.take("SET NULL") {
         column.nullable = true;
+    } else if action.take("DROP EXPRESSION") {
+        column.generated = false;
+        column.computation = None;
+    } else if action.take("SET EXPRESSION AS") {
+        let expression = take_expression(reader, action);
+        column.computation =
+            column.computation.take().zip(expression).map(|(old, expression)| Computation { expression, ..old });
     } else if action.take("DROP IDENTITY") {
         column.identity = None;
     } else if action.take("TYPE") || action.take("SET DATA TYPE") {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sqlparser::tokenizer::Token;
 use typehop_findings::{Error, Result};
-use typehop_schema::{Column, Identity, Index, alike};
+use typehop_schema::{Column, Computation, Deferral, Identity, Index, IndexClauses, alike};
 use typehop_types::Declared;
 
 use crate::character_set::CharacterSet;
@@ -12,6 +12,7 @@ use crate::column_type::{OPTIONS, at_option, read_type};
 use crate::constraint::{column_list, column_position, constraint_name, described, pass_disabled, references};
 use crate::cursor::Cursor;
 use crate::default::read_value;
+use crate::details::{read_check, take_comment, take_deferral, take_expression};
 use crate::reader::ScriptReader;
 use crate::split::is_any;
 use crate::table::ScriptTable;
@@ -70,7 +71,7 @@ pub(crate) fn read_definition(
     let mut spans = DefinitionSpans { column_type: read_type(reader, item, column)?, ..DefinitionSpans::default() };
     // These types are short for a counter with a key.
     if is_any(&column.declared.column_type, "SERIAL") && reader.script.get_serial_is_unique() {
-        table.indexes.push(Index { name: None, columns: vec![column.name.clone()], unique: true });
+        table.indexes.push(Index::new(None, vec![column.name.clone()], true));
     } else if is_any(&column.declared.column_type, "IDENTITY") && !reader.knows_type("IDENTITY") {
         column.declared = Declared::new("BIGINT");
         column.identity = Some(Identity::default());
@@ -130,15 +131,20 @@ fn read_key_option(
     if item.take("PRIMARY KEY") || item.take("KEY") {
         let columns = key_columns(item, table, position)?;
         table.set_primary_key(name, columns);
+        table.key_clauses.deferral = take_deferral(reader, item);
     } else if item.take("UNIQUE") {
         item.take("KEY");
+        let nulls_not_distinct = item.take("NULLS NOT DISTINCT");
         let columns = key_columns(item, table, position)?;
-        table.indexes.push(Index { name, columns, unique: true });
+        let clauses =
+            IndexClauses { nulls_not_distinct, deferral: take_deferral(reader, item), ..IndexClauses::default() };
+        let indexes = if nulls_not_distinct { &mut table.special_indexes } else { &mut table.indexes };
+        indexes.push(Index { clauses, ..Index::new(name, columns, true) });
     } else if reader.script.get_column_indexes() && item.take("INDEX") {
         let name = Some(item.name()?);
         let unique = item.take("UNIQUE");
         let columns = key_columns(item, table, position)?;
-        table.indexes.push(Index { name, columns, unique });
+        table.indexes.push(Index::new(name, columns, unique));
     } else if item.take("FOREIGN KEY") || item.at("REFERENCES") {
         let columns = key_columns(item, table, position)?;
         item.skip_until(|item| item.at("REFERENCES"));
@@ -146,9 +152,14 @@ fn read_key_option(
     } else if item.at("CHECK") {
         let line = item.line();
         item.skip();
-        match is_json_check(item, &table.columns[position]) {
-            true => table.columns[position].declared = Declared::new("JSON"),
-            false => table.left_out.push(described("check", name.as_deref(), line)),
+        if is_json_check(item, &table.columns[position]) {
+            table.columns[position].declared = Declared::new("JSON");
+        } else if !read_check(reader, item, table, name.as_deref()) {
+            table.left_out.push(described("check", name.as_deref(), line));
+        }
+    } else if item.at("DEFERRABLE") || item.at_phrase("NOT DEFERRABLE") {
+        if take_deferral(reader, item) != Deferral::Never {
+            table.left_out.push(format!("deferring of a constraint on {}", table.columns[position].name));
         }
     } else {
         return Ok(false);
@@ -184,14 +195,16 @@ fn read_option(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable
         item.skip_until(|item| item.at("AS"));
         item.take("AS");
         column.generated = !item.at("IDENTITY");
+        column.computation = take_computation(reader, item);
     } else if item.take_any("IDENTITY AUTO_INCREMENT AUTOINCREMENT AUTO_RANDOM") {
         let (next, step) = counter_options(item)?;
-        column.identity = Some(Identity { next });
+        column.identity = Some(Identity::at(next));
         if step.is_some_and(|step| step != 1) {
             table.left_out.push(format!("the step of the counter of {}", column.name));
         }
     } else if item.take_any("AS COMPUTED MATERIALIZED ALIAS") {
         column.generated = true;
+        column.computation = take_computation(reader, item);
         item.skip_until(|item| item.at("NOT PRIMARY UNIQUE CONSTRAINT COMMENT"));
     } else if item.take("CHARACTER SET") || item.take_any("CHARSET COLLATE") {
         // InterSystems has collations such as %EXACT.
@@ -201,11 +214,16 @@ fn read_option(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable
         column.collation =
             Some(column.collation.take().map_or(clause.clone(), |earlier| format!("{earlier} {clause}")));
     } else if item.take("ON UPDATE") {
-        table.left_out.push(format!("ON UPDATE of {}", column.name));
+        column.is_stamped_on_update = item.at("CURRENT_TIMESTAMP NOW LOCALTIME LOCALTIMESTAMP");
+        if !column.is_stamped_on_update {
+            table.left_out.push(format!("ON UPDATE of {}", column.name));
+        }
         item.skip();
     } else if item.take("COMMENT") {
-        table.left_out.push(format!("the comment on {}", column.name));
-        item.skip();
+        match take_comment(reader, item) {
+            Some(text) => column.comment = (!text.is_empty()).then_some(text),
+            None => table.left_out.push(format!("the comment on {}", column.name)),
+        }
     } else if item.take("COMPRESS") {
         // Teradata lists values here, and Db2 says SYSTEM DEFAULT.
         _ = item.take("NULL") || item.take("SYSTEM DEFAULT");
@@ -213,6 +231,11 @@ fn read_option(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable
         item.skip();
     }
     Ok(())
+}
+
+fn take_computation(reader: &ScriptReader, item: &mut Cursor) -> Option<Computation> {
+    let expression = take_expression(reader, item)?;
+    Some(Computation { expression, is_stored: item.take_any("STORED PERSISTENT") })
 }
 
 /// A counter's start and step, from `(1, 1)` or from `START WITH 1 INCREMENT BY 1`, in brackets or not.

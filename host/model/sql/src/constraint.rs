@@ -2,10 +2,13 @@
 
 use sqlparser::tokenizer::Token;
 use typehop_findings::{Error, Result};
-use typehop_schema::{ForeignKey, Index, alike};
+use typehop_schema::{
+    Deferral, ForeignKey, Index, IndexClauses, IndexKey, IndexPart, PieceKind, alike, has_phrase, read_deferral,
+};
 
 use crate::cursor::Cursor;
 use crate::default::read_value;
+use crate::details::{index_clauses, read_check, take_deferral, text_of_rest};
 use crate::reader::ScriptReader;
 use crate::split::is_any;
 use crate::table::ScriptTable;
@@ -51,27 +54,36 @@ pub(crate) fn read_constraint(reader: &ScriptReader, item: &mut Cursor, table: &
     if pass_disabled(reader, item, table, name.as_deref()) {
         return Ok(());
     }
+    let whole = text_of_rest(item);
+    let deferral = read_deferral(&reader.lexer.pieces(&whole));
     if item.take("PRIMARY KEY USING INDEX") {
         let position = index_position(item, table)?;
         let index = table.indexes.remove(position);
         table.set_primary_key(name.or(index.name), index.columns);
+        table.key_clauses.deferral = deferral;
     } else if item.take("UNIQUE USING INDEX") {
         let position = index_position(item, table)?;
         table.indexes[position].name = name.or(table.indexes[position].name.take());
+        table.indexes[position].is_bare = false;
+        table.indexes[position].clauses.deferral = deferral;
     } else if item.take("NOT NULL") {
         let position = column_position(item, table)?;
         table.columns[position].nullable = false;
     } else if item.take("PRIMARY KEY") {
         item.skip_until(Cursor::at_group);
         match column_list(item, table)? {
-            Some(columns) => table.set_primary_key(name, columns),
+            Some(columns) => {
+                table.key_clauses = plain_clauses(index_clauses(reader, &whole, table).1, &columns, deferral);
+                table.primary_key_name = name;
+                table.primary_key = columns;
+            }
             None => table.left_out.push(described("primary key", name.as_deref(), line)),
         }
     } else if item.take("FOREIGN KEY") {
         item.skip_until(Cursor::at_group);
         let columns = column_list(item, table)?.unwrap_or_default();
         item.skip_until(|item| item.at("REFERENCES"));
-        table.foreign_keys.push(references(reader, item, name, columns)?);
+        table.foreign_keys.push(ForeignKey { deferral, ..references(reader, item, name, columns)? });
     } else if item.at("UNIQUE KEY INDEX") {
         let mut unique = item.take("UNIQUE");
         item.take_any("KEY INDEX");
@@ -81,7 +93,14 @@ pub(crate) fn read_constraint(reader: &ScriptReader, item: &mut Cursor, table: &
         let start = item.position();
         item.skip_until(Cursor::at_group);
         unique |= item.text_since(start).split(' ').any(|word| is_any(word, "UNIQUE"));
-        read_index(item, table, Index { name, columns: Vec::new(), unique }, !reader.script.get_indexes_only_skip())?;
+        let nulls_not_distinct = has_phrase(&reader.lexer.pieces(&whole), "NULLS NOT DISTINCT");
+        let clauses = IndexClauses { nulls_not_distinct, ..IndexClauses::default() };
+        let index = Index { clauses, ..Index::new(name, Vec::new(), unique) };
+        read_index(reader, item, table, index, !reader.script.get_indexes_only_skip())?;
+    } else if item.take("CHECK") {
+        if !read_check(reader, item, table, name.as_deref()) {
+            table.left_out.push(described("check", name.as_deref(), line));
+        }
     } else if item.take("DEFAULT") {
         let default = read_value(reader, item);
         if !item.take("FOR") {
@@ -143,27 +162,64 @@ pub(crate) fn constraint_name(item: &mut Cursor) -> Result<Option<String>> {
     if item.take("CONSTRAINT") && !item.at(KINDS) { Ok(Some(item.table_name()?.name)) } else { Ok(None) }
 }
 
-/// Reads an index's column list and what follows it. Only a plain index is carried.
-pub(crate) fn read_index(item: &mut Cursor, table: &mut ScriptTable, index: Index, is_ordinary: bool) -> Result<()> {
+/// Reads an index's column list and what follows it. `is_ordinary` says that it is of no special kind.
+pub(crate) fn read_index(
+    reader: &ScriptReader,
+    item: &mut Cursor,
+    table: &mut ScriptTable,
+    index: Index,
+    is_ordinary: bool,
+) -> Result<()> {
     let line = item.line();
-    let start = item.position();
-    let columns = if is_ordinary && item.at_group() { column_list(item, table)? } else { None };
-    let list = item.text_since(start).to_uppercase();
-    // Without them it lets more rows in.
-    let is_loosened = index.unique && (list.contains(" COLLATE ") || list.matches('(').count() > 1);
-    if is_loosened && columns.is_some() {
-        table.left_out.push(described("the prefix length or collation in unique index", index.name.as_deref(), line));
+    let kind = if index.unique { "unique index" } else { "index" };
+    let label = described(kind, index.name.as_deref(), line);
+    if !is_ordinary || !item.at_group() {
+        table.left_out.push(label);
+        return Ok(());
     }
+    let (named, mut clauses) = index_clauses(reader, &text_of_rest(item), table);
+    clauses.nulls_not_distinct |= index.clauses.nulls_not_distinct;
+    let listed = column_list(item, table)?;
     item.skip_until(|item| item.at("WHERE INDEXTYPE"));
-    match columns {
-        Some(columns) if item.is_done() => table.indexes.push(Index { columns, ..index }),
-        _ => table.left_out.push(described(
-            if index.unique { "unique index" } else { "index" },
-            index.name.as_deref(),
-            line,
-        )),
+    let is_special = clauses.nulls_not_distinct || clauses.parts.iter().any(|part| part.prefix.is_some());
+    match listed {
+        Some(columns) if item.is_done() && !is_special => {
+            // Without it the index lets more rows in.
+            if index.unique && clauses.parts.iter().any(|part| part.collation.is_some()) {
+                table.left_out.push(format!("the collation in {label}"));
+            }
+            let deferral = clauses.deferral;
+            clauses.parts.iter_mut().for_each(|part| part.collation = None);
+            table.indexes.push(Index { clauses: plain_clauses(clauses, &columns, deferral), columns, ..index });
+        }
+        _ if reader.mapper.syntax().get_details() && is_read_whole(reader, &clauses, listed.is_some(), &named) => {
+            table.special_indexes.push(Index { columns: named, clauses, ..index });
+        }
+        _ => table.left_out.push(label),
     }
     Ok(())
+}
+
+/// What was taken for an expression may be a column with an operator class, or a period.
+fn is_read_whole(reader: &ScriptReader, clauses: &IndexClauses, are_all_columns: bool, named: &[String]) -> bool {
+    let ends_in_a_word = |sql: &str| match reader.lexer.pieces(sql)[..] {
+        [.., before, last] => before.kind != PieceKind::Symbol && last.kind == PieceKind::Word,
+        _ => false,
+    };
+    let is_clear = |key: &IndexKey| match key {
+        IndexKey::Column(_) => true,
+        IndexKey::Expression(expression) => !are_all_columns && !ends_in_a_word(&expression.sql),
+    };
+    !(named.is_empty() && clauses.parts.is_empty())
+        && clauses.parts.iter().all(|part| is_clear(&part.key) && !part.without_overlaps)
+}
+
+/// The clauses of a key on these whole columns. Words of a vendor's own beside a column are passed over.
+fn plain_clauses(clauses: IndexClauses, columns: &[String], deferral: Deferral) -> IndexClauses {
+    let mut plain = IndexClauses { included: clauses.included, deferral, ..IndexClauses::default() };
+    let parts = clauses.parts.into_iter().zip(columns);
+    plain.set_parts(parts.map(|(part, column)| IndexPart { key: IndexKey::Column(column.clone()), ..part }).collect());
+    plain
 }
 
 pub(crate) fn column_position(item: &mut Cursor, table: &ScriptTable) -> Result<usize> {
@@ -215,9 +271,12 @@ pub(crate) fn references(
         } else if item.at_phrase("ON UPDATE") && is_any(item.word(2), "CASCADE RESTRICT NO SET") {
             item.take("ON UPDATE");
             key.on_update = item.referential_action()?;
+        } else if item.take("MATCH FULL") {
+            key.matches_fully = true;
         } else if item.take("MATCH") || item.at_group() {
             item.skip();
         } else {
+            key.deferral = take_deferral(reader, item);
             return Ok(key);
         }
     }

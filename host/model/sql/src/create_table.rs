@@ -2,11 +2,12 @@
 
 use sqlparser::tokenizer::Token;
 use typehop_findings::Result;
-use typehop_schema::{Column, Identity, Index, TableName};
+use typehop_schema::{Check, Column, Index, TableName};
 
 use crate::column::read_column;
 use crate::constraint::{KINDS, column_list, is_constraint, read_constraint};
 use crate::cursor::Cursor;
+use crate::details::take_comment;
 use crate::reader::ScriptReader;
 use crate::table::ScriptTable;
 
@@ -81,6 +82,10 @@ fn copy_from(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable, 
     table.columns.extend(fresh);
     if with_keys || item.at_phrase("INCLUDING ALL") || item.at_phrase("INCLUDING INDEXES") {
         table.primary_key.clone_from(&model.primary_key);
+        table.key_clauses = model.key_clauses.clone();
+        table.special_indexes.extend(model.special_indexes.iter().map(|index| Index { name: None, ..index.clone() }));
+        table.checks.extend(model.checks.iter().map(|check| Check { name: None, ..check.clone() }));
+        table.former_columns.extend(model.former_columns.iter().cloned());
         table.character_set = model.character_set.clone();
         table.indexes.extend(model.indexes.iter().map(|index| Index { name: None, ..index.clone() }));
     }
@@ -102,9 +107,11 @@ fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut S
         } else if statement.take("PARTITION BY") {
             table.left_out.push("partitioning".into());
         } else if statement.take("COMMENT") {
-            table.left_out.push("the table's comment".into());
             statement.take_token(&Token::Eq);
-            statement.skip();
+            match take_comment(reader, statement) {
+                Some(text) => table.comment = (!text.is_empty()).then_some(text),
+                None => table.left_out.push("the table's comment".into()),
+            }
         } else if statement.take("AUTO_INCREMENT") {
             restart_counter(statement, table);
         } else if statement.take("PRIMARY INDEX") {
@@ -116,7 +123,7 @@ fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut S
             let name = if statement.at_group() { None } else { Some(statement.name()?) };
             statement.skip_until(Cursor::at_group);
             let columns = column_list(statement, table)?.unwrap_or_default();
-            table.indexes.push(Index { name, columns, unique });
+            table.indexes.push(Index::new(name, columns, unique));
         } else if statement.at_phrase("PRIMARY KEY") && !reader.script.get_primary_key_only_sorts() {
             read_constraint(reader, statement, table)?;
         } else if statement.at("SELECT") && reader.script.get_select_adds_columns() {
@@ -145,9 +152,5 @@ fn read_options(reader: &mut ScriptReader, statement: &mut Cursor, table: &mut S
 pub(crate) fn restart_counter(item: &mut Cursor, table: &mut ScriptTable) {
     item.take_token(&Token::Eq);
     let next = item.take_integer();
-    table
-        .columns
-        .iter_mut()
-        .filter_map(|column| column.identity.as_mut())
-        .for_each(|identity| *identity = Identity { next });
+    table.columns.iter_mut().filter_map(|column| column.identity.as_mut()).for_each(|identity| identity.next = next);
 }

@@ -1,6 +1,7 @@
 //! A column's default.
 
 use sqlparser::tokenizer::Token;
+use typehop_expressions::TokenRules;
 use typehop_plugin::Kind;
 use typehop_schema::{Column, DefaultValue, Identity, read_default};
 use typehop_types::Declared;
@@ -9,7 +10,6 @@ use crate::column_type::{at_option, read_type};
 use crate::cursor::{Cursor, GARBLED};
 use crate::reader::ScriptReader;
 use crate::split::is_any;
-use crate::tokens::TokenRules;
 
 /// What follows DEFAULT.
 pub(crate) enum WrittenDefault {
@@ -84,7 +84,7 @@ fn counter_in(reader: &ScriptReader, default: &str) -> Option<Identity> {
     let is_only_that = !lower.starts_with('\'') && !lower.contains(['|', '+', '*']);
     // A sequence's name follows its schema's, which may be another sequence's.
     let next = words.iter().rev().find_map(|word| *reader.sequences.get(*word)?);
-    (counts && is_only_that).then_some(Identity { next })
+    (counts && is_only_that).then_some(Identity::at(next))
 }
 
 /// What is inside `CAST(… AS type)` or `CONVERT(type, …)`, if that is the column's type and so changes nothing.

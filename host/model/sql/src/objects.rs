@@ -122,9 +122,12 @@ fn index(reader: &mut ScriptReader, statement: &mut Cursor, modifiers: &Modifier
     };
     let is_ordinary = !modifiers.has("FULLTEXT SPATIAL COLUMNSTORE XML SEARCH VECTOR INVERTED")
         && (!statement.take("USING") || statement.name().is_ok_and(|method| is_any(&method, "BTREE HASH ART")));
-    let index = Index { name, columns: Vec::new(), unique: modifiers.has("UNIQUE") };
-    let table = &mut reader.tables[id];
-    read_index(early_columns.as_mut().unwrap_or(statement), table, index, is_ordinary).or_else(|error| {
+    let is_bare = reader.mapper.syntax().get_details();
+    let index = Index { is_bare, ..Index::new(name, Vec::new(), modifiers.has("UNIQUE")) };
+    let mut table = std::mem::take(&mut reader.tables[id]);
+    let read = read_index(reader, early_columns.as_mut().unwrap_or(statement), &mut table, index, is_ordinary);
+    reader.tables[id] = table;
+    read.or_else(|error| {
         let name = reader.tables[id].name.clone();
         reader.fail_if_wanted(&name, error)
     })

@@ -4,22 +4,25 @@ use std::collections::HashMap;
 
 use typehop_findings::{Error, Result};
 use typehop_plugin::ScriptSyntax;
-use typehop_schema::{Column, TableFilter, TableName};
+use typehop_schema::{Column, Lexer, TableFilter, TableName};
 use typehop_types::{Declared, Mapper};
 
 use crate::cursor::Cursor;
+use crate::definitions::Definitions;
 use crate::left_out::LeftOut;
 use crate::tables::{ScriptTables, TableId};
 
 pub(crate) struct ScriptReader<'a> {
     pub mapper: &'a Mapper,
     pub script: ScriptSyntax,
+    pub lexer: Lexer,
     pub tables: ScriptTables<'a>,
     /// By lower-case name: each schema that has such a type, and a column of it.
     pub user_types: HashMap<String, Vec<(String, Column)>>,
     /// Where each sequence starts, by lower-case name.
     pub sequences: HashMap<String, Option<i128>>,
     pub left_out: LeftOut,
+    pub definitions: Definitions,
     /// The tables that are left out, by lower-case name, so that no more is said of them.
     pub passed_over: HashMap<String, TableName>,
     /// Where a name without a schema is looked for. New objects go in the first.
@@ -32,10 +35,12 @@ impl<'a> ScriptReader<'a> {
         Self {
             mapper,
             script: mapper.syntax().get_script(),
+            lexer: Lexer::new(mapper.syntax()),
             tables: ScriptTables::new(mapper.syntax().get_default_schema()),
             user_types: HashMap::new(),
             sequences: HashMap::new(),
             left_out: LeftOut::default(),
+            definitions: Definitions::default(),
             passed_over: HashMap::new(),
             search_path: Vec::new(),
             wanted,
@@ -51,6 +56,11 @@ impl<'a> ScriptReader<'a> {
         let names = items.iter_mut().filter(|item| !item.at("DEFAULT")).filter_map(|item| item.table_name().ok());
         let schemas = names.map(|name| name.name.trim_end().to_owned());
         self.search_path = schemas.filter(|schema| !["", "$user", "pg_catalog"].contains(&schema.as_str())).collect();
+    }
+
+    /// Where a name without a schema is looked for first, if the script has said.
+    pub fn search_schema(&self) -> Option<String> {
+        self.search_path.first().cloned()
     }
 
     /// The schemas in which a name may be, the likeliest first.

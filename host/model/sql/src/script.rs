@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use typehop_findings::{Error, Result};
-use typehop_schema::{Table, TableFilter, TableName, TablePattern, table_like_name};
+use typehop_schema::{SchemaObject, Table, TableFilter, TableName, TablePattern, table_like_name};
 use typehop_types::Mapper;
 
+use crate::details::Settler;
 use crate::left_out::LeftOut;
 use crate::reader::ScriptReader;
 use crate::statements;
@@ -15,6 +16,8 @@ pub struct Script {
     /// In the script's order. The dialect's default schema is no schema.
     pub tables: Vec<Table>,
     pub left_out: LeftOut,
+    /// Those of the objects in `left_out` whose text is kept.
+    pub objects: Vec<SchemaObject>,
 }
 
 /// The wanted tables of a script in the mapper's dialect. It is UTF-8, or UTF-16 with a byte-order mark.
@@ -25,7 +28,8 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     let mut reader = ScriptReader::new(mapper, wanted);
     statements::follow_all(&mut reader, &text)?;
 
-    let mut tables = reader.tables.finish();
+    let settler = Settler::new(&reader, &reader.lexer);
+    let mut tables = reader.tables.finish(&settler);
     let objects = reader.left_out.objects();
     let views = objects.iter().filter_map(|label| table_like_name(label)).map(TableName::new);
     let unread = Vec::from_iter(views.chain(reader.passed_over.into_values()));
@@ -35,7 +39,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
         return Err(Error::failed("the script creates no table to take")
             .hint("check any ⟨option:exclude⟩, and that it has CREATE TABLE statements, in UTF-8"));
     }
-    Ok(Script { tables, left_out: reader.left_out })
+    Ok(Script { tables, left_out: reader.left_out, objects: reader.definitions.finish() })
 }
 
 /// A pattern that matches nothing is a slip. A view, or a table that was not read, can be excluded but not taken.

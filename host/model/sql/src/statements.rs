@@ -1,25 +1,24 @@
 //! Follows a script statement by statement, as a database would.
 
 use sqlparser::tokenizer::Token;
+use typehop_expressions::TokenRules;
 use typehop_findings::{Error, Result};
 use typehop_schema::{TableName, alike};
 
 use crate::alter::alter_table;
 use crate::cursor::Cursor;
+use crate::definitions;
+use crate::details::comment_on;
 use crate::objects::create;
 use crate::procedures::{follow_call, guarded_statement, table_selected_into, tables_made_inside, virtual_table_in};
 use crate::reader::ScriptReader;
 use crate::split::{Splitter, Statement, is_any};
-use crate::tokens::TokenRules;
 use crate::type_statements::{alter_type, drop_type};
 
 /// Enough of a routine to hold its name.
 const ROUTINE_HEAD: usize = 1000;
 
 const MADE_BY_RUNNING: &str = "dynamically made table";
-
-/// Each changes what a key allows, wherever it stands, and the key is carried without it.
-const KEY_CLAUSES: [&str; 4] = ["DEFERRABLE", "NULLS NOT DISTINCT", "MATCH FULL", "NOT VALID"];
 
 const SETS_SCHEMA: [&str; 5] =
     ["SET search_path", "SET SCHEMA", "SET CURRENT SCHEMA", "USE SCHEMA", "ALTER SESSION SET CURRENT_SCHEMA"];
@@ -37,13 +36,15 @@ pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
             continue;
         }
         name_hidden_tables(reader, &statement);
-        if is_any(statement.verb, "CREATE RECREATE ALTER DROP USE SET RENAME EXEC EXECUTE sp_addtype sp_rename") {
+        if is_any(statement.verb, "CREATE RECREATE ALTER DROP USE SET RENAME COMMENT EXEC EXECUTE sp_addtype sp_rename")
+        {
             let text = statement.text();
             let text = if statement.is_routine { &text[..text.floor_char_boundary(ROUTINE_HEAD)] } else { &text };
             let (mut cursor, fault) = Cursor::new(&rules, text, statement.line);
             if !statement.is_routine {
-                count_key_clauses(reader, &cursor);
+                count_unvalidated(reader, &cursor);
             }
+            definitions::follow(reader, &statement, cursor.rest());
             follow(reader, &statement, &mut cursor, fault)?;
         } else {
             count(reader, &statement);
@@ -52,11 +53,10 @@ pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
     Ok(())
 }
 
-fn count_key_clauses(reader: &mut ScriptReader, cursor: &Cursor) {
-    for clause in KEY_CLAUSES {
-        for _ in 0..cursor.count_phrase(clause) {
-            reader.left_out.count(&format!("{clause} clause"));
-        }
+/// Wherever it stands, a key is carried without it.
+fn count_unvalidated(reader: &mut ScriptReader, cursor: &Cursor) {
+    for _ in 0..cursor.count_phrase("NOT VALID") {
+        reader.left_out.count("NOT VALID clause");
     }
 }
 
@@ -90,6 +90,10 @@ fn follow(reader: &mut ScriptReader, statement: &Statement, cursor: &mut Cursor,
         return alter_table(reader, cursor, fault);
     } else if cursor.take("ALTER TYPE") && alter_type(reader, cursor).is_some() {
         return Ok(());
+    } else if cursor.take("COMMENT ON") {
+        if fault.is_none() && comment_on(reader, cursor).is_some() {
+            return Ok(());
+        }
     } else if cursor.take("DROP TABLE") {
         cursor.take("IF EXISTS");
         cursor.items().iter_mut().for_each(|item| drop_table(reader, item));

@@ -1,8 +1,11 @@
 //! A table while a script is still making it.
 
-use typehop_schema::{Column, ForeignKey, Index, Table, TableName, alike, position_by_name};
+use typehop_schema::{
+    Check, Column, ForeignKey, Index, IndexClauses, IndexKey, Table, TableName, alike, position_by_name,
+};
 
 use crate::character_set::CharacterSet;
+use crate::details::Settler;
 
 /// A [`Table`], with what later statements may refer to.
 #[derive(Clone, Default)]
@@ -11,7 +14,13 @@ pub(crate) struct ScriptTable {
     pub columns: Vec<Column>,
     pub primary_key: Vec<String>,
     pub indexes: Vec<Index>,
+    pub key_clauses: IndexClauses,
+    pub special_indexes: Vec<Index>,
     pub foreign_keys: Vec<ForeignKey>,
+    pub checks: Vec<Check>,
+    pub comment: Option<String>,
+    /// As they were before they were renamed or dropped.
+    pub former_columns: Vec<Column>,
     pub left_out: Vec<String>,
     pub primary_key_name: Option<String>,
     /// Each default that is a constraint, as its name and its column.
@@ -32,12 +41,23 @@ impl ScriptTable {
     pub fn set_primary_key(&mut self, name: Option<String>, columns: Vec<String>) {
         self.primary_key_name = name;
         self.primary_key = columns;
+        self.key_clauses = IndexClauses::default();
     }
 
     /// The keys that have the column go with it, or where `keys_shrink` only lose it.
     pub fn drop_column(&mut self, position: usize, keys_shrink: bool) {
-        let name = self.columns.remove(position).name;
-        for key in self.indexes.iter_mut().map(|index| &mut index.columns).chain([&mut self.primary_key]) {
+        let column = self.columns.remove(position);
+        let name = column.name.clone();
+        self.former_columns.push(column);
+        self.special_indexes.retain(|index| !index.columns.contains(&name) || (keys_shrink && index.columns.len() > 1));
+        self.all_clauses().for_each(|clauses| clauses.parts.retain(|part| part.key != IndexKey::Column(name.clone())));
+        for key in self
+            .indexes
+            .iter_mut()
+            .chain(&mut self.special_indexes)
+            .map(|index| &mut index.columns)
+            .chain([&mut self.primary_key])
+        {
             let goes = !keys_shrink && key.contains(&name);
             key.retain(|column| !goes && *column != name);
         }
@@ -46,13 +66,40 @@ impl ScriptTable {
     }
 
     pub fn rename_column(&mut self, position: usize, new: &str) {
+        if self.columns[position].name != new {
+            self.former_columns.push(self.columns[position].clone());
+        }
         let old = std::mem::replace(&mut self.columns[position].name, new.to_owned());
-        let indexed = self.indexes.iter_mut().flat_map(|index| &mut index.columns);
+        for clauses in self.all_clauses() {
+            let parts = clauses.parts.iter_mut().filter_map(|part| match &mut part.key {
+                IndexKey::Column(name) => Some(name),
+                IndexKey::Expression(_) => None,
+            });
+            parts.chain(&mut clauses.included).filter(|name| alike(name, &old)).for_each(|name| new.clone_into(name));
+        }
+        let indexed = self.indexes.iter_mut().chain(&mut self.special_indexes).flat_map(|index| &mut index.columns);
         let foreign = self.foreign_keys.iter_mut().flat_map(|key| &mut key.columns);
         let defaulted = self.named_defaults.iter_mut().map(|(_, column)| column);
         let mentions = indexed.chain(foreign).chain(defaulted).chain(&mut self.primary_key);
         mentions.filter(|name| **name == old).for_each(|name| new.clone_into(name));
         self.renamed_columns.push((old, new.to_owned()));
+    }
+
+    fn all_clauses(&mut self) -> impl Iterator<Item = &mut IndexClauses> {
+        let indexes = self.indexes.iter_mut().chain(&mut self.special_indexes);
+        indexes.map(|index| &mut index.clauses).chain([&mut self.key_clauses])
+    }
+
+    /// Whether the table had such a check. If not, the name may be one that the server gave.
+    pub fn drop_check(&mut self, name: &str) -> bool {
+        let is_it = |check: &mut Check| check.name.as_ref().is_some_and(|own| alike(own, name));
+        if self.checks.extract_if(.., is_it).count() > 0 || self.forget_left_out(name) {
+            return true;
+        }
+        for check in self.checks.iter_mut().filter(|check| check.name.is_none()) {
+            check.condition.obstacle = Some(format!("the script drops {name}, which may be its name"));
+        }
+        false
     }
 
     /// Whether the table had such an index.
@@ -63,7 +110,8 @@ impl ScriptTable {
             let suffix = if index.unique { "key" } else { "idx" };
             is_mysqls || is_called(name, &index.name, (&self.name, &index.columns, suffix))
         };
-        self.indexes.extract_if(.., is_it).count() > 0 || self.forget_left_out(name)
+        self.indexes.extract_if(.., is_it).chain(self.special_indexes.extract_if(.., is_it)).count() > 0
+            || self.forget_left_out(name)
     }
 
     /// Whether the table had such a key.
@@ -83,7 +131,7 @@ impl ScriptTable {
             self.set_primary_key(None, Vec::new());
             true
         } else {
-            self.drop_foreign_key(name) || self.drop_index(name)
+            self.drop_foreign_key(name) || self.drop_index(name) || self.drop_check(name)
         }
     }
 
@@ -92,7 +140,7 @@ impl ScriptTable {
         self.left_out.extract_if(.., is_it).count() > 0
     }
 
-    pub fn finish(mut self) -> Table {
+    pub fn finish(mut self, settler: &Settler) -> Table {
         // The rows need not obey these.
         for name in std::mem::take(&mut self.disabled) {
             if self.drop_constraint(&name) {
@@ -101,7 +149,22 @@ impl ScriptTable {
         }
         let Self { name, mut columns, primary_key, indexes, foreign_keys, left_out, .. } = self;
         columns.iter_mut().for_each(|column| column.nullable &= !primary_key.contains(&column.name));
-        Table { name, columns, primary_key, indexes, foreign_keys, left_out, estimated_rows: None }
+        let Self { key_clauses, special_indexes, checks, comment, .. } = self;
+        let mut table = Table {
+            name,
+            columns,
+            primary_key,
+            key_clauses,
+            indexes,
+            special_indexes,
+            foreign_keys,
+            checks,
+            comment,
+            left_out,
+            ..Table::default()
+        };
+        settler.settle(&mut table, &self.former_columns);
+        table
     }
 }
 

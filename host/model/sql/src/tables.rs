@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use typehop_schema::{Table, TableName, alike};
 
+use crate::details::Settler;
 use crate::table::ScriptTable;
 
 /// Counts up in the order in which tables are made.
@@ -93,11 +94,11 @@ impl<'a> ScriptTables<'a> {
     }
 
     /// In the script's order. The default schema is no schema.
-    pub fn finish(mut self) -> Vec<Table> {
+    pub fn finish(mut self, settler: &Settler) -> Vec<Table> {
         for (child, at, parent) in self.references() {
             self[child].foreign_keys[at].parent = self[parent].name.clone();
         }
-        let mut tables: Vec<Table> = self.made.into_values().map(ScriptTable::finish).collect();
+        let mut tables: Vec<Table> = self.made.into_values().map(|table| table.finish(settler)).collect();
         for table in &mut tables {
             for name in table.foreign_keys.iter_mut().map(|key| &mut key.parent).chain([&mut table.name]) {
                 name.schema.take_if(|schema| alike(schema, self.default_schema));

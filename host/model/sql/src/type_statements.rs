@@ -26,7 +26,7 @@ pub(crate) fn create_type(reader: &mut ScriptReader, statement: &mut Cursor, nam
     {
         return false;
     }
-    if !holder.left_out.is_empty() {
+    if !holder.left_out.is_empty() || !holder.checks.is_empty() {
         reader.left_out.name("domain check", &name.name);
     }
     reader.add_user_type(name, holder.columns.remove(0));

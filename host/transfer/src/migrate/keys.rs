@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use typehop_connector::SqlSession;
 use typehop_findings::Result;
-use typehop_schema::{ForeignKey, ReferentialAction, Sql, Table, TableName};
+use typehop_schema::{Deferral, ForeignKey, ReferentialAction, Sql, Table, TableName};
 
 use super::state::{FOREIGN_KEY, StateTable};
 use crate::references::Reference;
@@ -53,6 +53,7 @@ impl From<Stored> for Reference {
             parent_columns: stored.parent_columns,
             on_delete: ReferentialAction::parse(&stored.on_delete),
             on_update: ReferentialAction::parse(&stored.on_update),
+            ..ForeignKey::default()
         };
         Self { child: TableName { schema: stored.schema, name: stored.table }, key }
     }
@@ -60,7 +61,9 @@ impl From<Stored> for Reference {
 
 /// The statements that write a key down and drop it.
 pub(super) fn drop_for_now(sql: &Sql, state: &StateTable, reference: &Reference) -> Vec<String> {
-    drop_deferrable_for_now(sql, state, reference, None)
+    let deferral = reference.key.deferral;
+    let initially_deferred = (deferral != Deferral::Never).then_some(deferral == Deferral::UntilCommit);
+    drop_deferrable_for_now(sql, state, reference, initially_deferred)
 }
 
 pub(super) fn drop_deferrable_for_now(

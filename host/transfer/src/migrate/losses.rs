@@ -18,8 +18,9 @@ pub(super) fn of_rebuild(target: &mut dyn SqlSession, sql: &Sql, old: &Table, ne
         let loses_counter = column.identity.is_some_and(|counter| !needs_no_clause(counter))
             && successor.identity.is_none()
             && rebuild.keeps_kind(&column.name);
-        if column.generated || loses_counter {
-            let what = if column.generated { "computation" } else { "counter" };
+        let loses_computation = column.generated && !successor.generated;
+        if loses_computation || loses_counter {
+            let what = if loses_computation { "computation" } else { "counter" };
             attachments
                 .push(Attachment::lost(format!("the {what} of column {}", column.name), "the new column has none"));
         }

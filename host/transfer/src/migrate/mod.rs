@@ -22,9 +22,10 @@ pub(crate) use mends::mending_statements;
 use state::StateTable;
 use steps::Step;
 pub(crate) use swap::Swap;
+use swap::leave_to_old_table;
 pub use table::{MigrationOutcome, TableMigration};
 use typehop_findings::{Code, Error, Finding};
-use typehop_schema::TableName;
+use typehop_schema::{Sql, TableName};
 
 use crate::source_table::SourceTable;
 
@@ -49,9 +50,12 @@ impl Migration {
     }
 
     /// What a rebuilt table is made from.
-    pub(crate) fn rebuilt_from(&self, mut source_table: SourceTable, table: &TableName) -> SourceTable {
+    pub(crate) fn rebuilt_from(&self, mut source_table: SourceTable, table: &TableName, sql: &Sql) -> SourceTable {
         for (column, column_type) in self.kept_types.get(table).into_iter().flatten() {
             source_table.options.entry(column.clone()).or_default().ddl = Some(column_type.clone());
+        }
+        if let Some(old) = self.tables.iter().find(|old| old.table.name == *table) {
+            leave_to_old_table(&mut source_table.table, &old.table, sql);
         }
         source_table.into = table.clone();
         source_table

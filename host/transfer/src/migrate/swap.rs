@@ -178,6 +178,19 @@ impl<'a> Swap<'a> {
     }
 }
 
+/// Takes from a rebuilt table's source what the swap brings over from the old table, so that it is not made twice.
+pub(super) fn leave_to_old_table(source: &mut Table, old: &Table, sql: &Sql) {
+    // Then all of it is part of CREATE TABLE, and nothing is brought over.
+    if sql.syntax().get_add_constraint().is_empty() {
+        return;
+    }
+    source.key_name = None;
+    source
+        .checks
+        .retain(|check| !old.checks.iter().any(|own| own.name == check.name || own.condition == check.condition));
+    source.clauses.retain(|clause| !old.clauses.iter().any(|own| own.label == clause.label));
+}
+
 /// `record` runs as soon as the new table has the name.
 fn exchange(
     target: &mut dyn SqlSession,

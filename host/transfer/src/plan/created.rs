@@ -7,7 +7,7 @@ use typehop_environment::Interrupt;
 use typehop_findings::{Code, Finding, Result};
 use typehop_plugin::{Domain, Kind, Special};
 use typehop_schema::{TablePlan, TableRequest, plan_tables};
-use typehop_types::{Level, value_of};
+use typehop_types::{Level, Typing, value_of};
 use typehop_values::facet;
 
 use super::untyped;
@@ -53,7 +53,7 @@ pub(super) fn jobs(
     for (request, job) in &jobs {
         for (column, reason) in misfit_columns(source, job, on_misfit, interrupt)? {
             let options = requests[*request].options.entry(column.clone()).or_default();
-            let (code, change) = if on_misfit == OnMisfit::Text {
+            let (code, change) = if job.source.on_misfit(&column, on_misfit) == OnMisfit::Text {
                 options.as_text = true;
                 if job.columns.iter().any(|pair| pair.source.name == column && counts_bytes_for_characters(pair)) {
                     options.ddl = Some(to.write(&value_of(&Domain::text()))?.column_type);
@@ -71,6 +71,7 @@ pub(super) fn jobs(
         jobs = draft(&requests)?;
     }
     jobs.iter_mut().for_each(|(request, job)| job.notes.append(&mut notes[*request]));
+    jobs.iter_mut().for_each(|(_, job)| job.set_computed_aside());
     Ok(jobs.into_iter().map(|(_, job)| job).collect())
 }
 
@@ -122,10 +123,11 @@ fn job(
 fn misfit_columns(
     source: &mut dyn Source,
     job: &Job,
-    policy: OnMisfit,
+    usual_policy: OnMisfit,
     interrupt: &Interrupt,
 ) -> Result<Vec<(String, String)>> {
-    let could_change = |pair: &&ColumnPair| match policy {
+    let policy = |pair: &ColumnPair| job.source.on_misfit(&pair.source.name, usual_policy);
+    let could_change = |pair: &&ColumnPair| match policy(pair) {
         OnMisfit::Text => {
             !pair.as_text && job.source.options.get(&pair.source.name).is_none_or(|own| own.ddl.is_none())
         }
@@ -133,7 +135,7 @@ fn misfit_columns(
         OnMisfit::Stop | OnMisfit::Reject => false,
     };
     let pairs: Vec<&ColumnPair> =
-        job.columns.iter().filter(could_change).filter(|pair| could_misfit(pair, policy)).collect();
+        job.columns.iter().filter(could_change).filter(|pair| could_misfit(pair, policy(pair))).collect();
     if pairs.is_empty() {
         return Ok(Vec::new());
     }
@@ -157,7 +159,10 @@ fn misfit_columns(
 fn could_misfit(pair: &ColumnPair, policy: OnMisfit) -> bool {
     let source = &pair.source.reading.domain;
     let target = &pair.target.reading.domain;
-    if pair.fit.level != Level::Exact || source.has(Special::Anything) || source.extra.contains_key(facet::LARGE_OBJECT)
+    if pair.fit.level != Level::Exact
+        || matches!(pair.source.reading.typing, Typing::Converted(_))
+        || source.has(Special::Anything)
+        || source.extra.contains_key(facet::LARGE_OBJECT)
     {
         return true;
     }

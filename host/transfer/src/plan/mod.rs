@@ -1,22 +1,25 @@
 //! Decides what a copy will do, table by table, without changing anything.
 
 mod created;
+mod expected;
 mod extensions;
 mod order;
 mod untyped;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use expected::expect_types;
 pub(crate) use order::Unit;
 use typehop_connector::{Connector, Publishing, SqlSession, Undo};
 use typehop_environment::Interrupt;
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::{Spec, Sql, Table, TableName};
 
-use crate::columns::{ColumnPair, Pairing, adapt};
+use crate::columns::{Pairing, adapt};
 use crate::job::{Action, Job};
 use crate::migrate::{Migration, MigrationOutcome, mending_statements, survey};
 use crate::modes::{Mode, OnMisfit};
+use crate::objects::ObjectPlan;
 use crate::source_table::SourceTable;
 use crate::targets::Targets;
 
@@ -38,6 +41,8 @@ pub struct Plan {
     pub sql: Sql,
     /// What is done to existing tables before their rows move.
     pub migration: Migration,
+    /// What is made beside the tables. It is planned after them.
+    pub objects: ObjectPlan,
     /// DDL commits by itself, so a new table is completed under another name.
     pub(crate) needs_staging: bool,
     /// For each existing table that is written.
@@ -86,18 +91,19 @@ impl Plan {
 pub fn plan(
     source: &mut dyn Connector,
     target: &mut dyn Connector,
-    source_tables: Vec<SourceTable>,
+    mut source_tables: Vec<SourceTable>,
     options: PlanOptions<'_>,
     interrupt: &Interrupt,
 ) -> Result<Plan> {
-    let source = source.source()?;
     let sql = Sql::new(target.mapper());
     let writes_whole = target.sink()?.publishing() == Publishing::WholeTable;
     let needs_staging = !writes_whole && !sql.syntax().get_transactional_ddl();
-    let pairing = Pairing::new(source, target);
+    let pairing = Pairing::new(source.source()?, target);
     let mut targets = Targets::new(target);
     let names = targets.name_all(&source_tables, options.mode != Mode::Create);
     targets.refuse_clashes(source, &source_tables, &names)?;
+    expected::expect_types_in(source, targets.connector, (&mut source_tables, &names), options.evolve.is_some(), interrupt)?;
+    let source = source.source()?;
     extensions::ask(&pairing.from, &source_tables, &names, targets.connector)?;
     let survey = |spec| survey(source, &mut targets, (&source_tables, &names), options.mode, spec, interrupt);
     let migration = options.evolve.map(survey).transpose()?.unwrap_or_default();
@@ -108,6 +114,7 @@ pub fn plan(
             new_schemas: Vec::new(),
             sql,
             migration,
+            objects: ObjectPlan::default(),
             needs_staging,
             undo: HashMap::new(),
         });
@@ -122,7 +129,7 @@ pub fn plan(
         let mode = match migration.outcome(name) {
             Some(MigrationOutcome::Disable) => continue,
             Some(MigrationOutcome::Rebuild) => {
-                missing.push(migration.rebuilt_from(source_table, name));
+                missing.push(migration.rebuilt_from(source_table, name, &sql));
                 continue;
             }
             Some(MigrationOutcome::Reload) => Mode::Replace,
@@ -164,6 +171,7 @@ pub fn plan(
         new_schemas,
         sql,
         migration,
+        objects: ObjectPlan::default(),
         needs_staging,
         undo,
     })
@@ -176,7 +184,7 @@ fn existing_job(
     action: Action,
     mends: BTreeMap<String, String>,
 ) -> Result<Job> {
-    let (mut columns, absent) = pairing.with_existing(&source_table, &target)?;
+    let (columns, absent) = pairing.with_existing(&source_table, &target)?;
     if !absent.is_empty() {
         let message = format!("{} in the target has no column for {}", target.name, absent.join(", "));
         let finding =
@@ -188,16 +196,9 @@ fn existing_job(
             .map(|(_, mend)| format!("⟨option:evolve⟩ {mend}"));
         return Err(additions.fold(error, Error::hint).hint("or choose and name the columns with ⟨option:query⟩"));
     }
-    let is_computed =
-        |pair: &mut ColumnPair| target.position(&pair.target.name).is_some_and(|at| target.columns[at].generated);
-    let computed: Vec<ColumnPair> = columns.extract_if(.., is_computed).collect();
-    let note = |pair: &ColumnPair| {
-        let name = &pair.source.name;
-        let message = format!("column {name} is not copied: the target computes it");
-        Finding::new(Code::ColumnComputed, message).table(&source_table.table.name).column(name)
-    };
-    let notes = computed.iter().map(note).collect();
-    Ok(Job { source: source_table, target, action, columns, computed, notes, mends })
+    let mut job = Job { source: source_table, target, action, columns, computed: Vec::new(), notes: Vec::new(), mends };
+    job.set_computed_aside();
+    Ok(job)
 }
 
 /// Notes what could go wrong in an existing table, and gives how a failed write to it is taken back.

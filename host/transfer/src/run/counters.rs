@@ -58,8 +58,12 @@ fn advance(
         (Advance::Unknown, Some(identity)) => {
             let domain = &pair.target.reading.domain;
             let most = if domain.kind == Kind::Integer { domain.range().1 } else { i128::MAX };
-            let next = highest.saturating_add(1).min(most);
-            if next > identity.next.unwrap_or(1) {
+            let planned = identity.next.unwrap_or(1);
+            let next = match identity.stepping {
+                Some(stepping) => stepping.past(planned, [lowest, highest]),
+                None => highest.saturating_add(1).min(most).max(planned),
+            };
+            if next != planned {
                 execute(target, sql.restart_identity(under, &column.name, next))?;
             }
             return Ok(None);

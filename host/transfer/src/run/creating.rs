@@ -44,23 +44,36 @@ impl<'a> Worker<'a> {
         let job = &plan.jobs[position];
         let name = &job.target.name;
         let under = &if swap.is_some() { staging_name(&plan.sql, name) } else { name.clone() };
-        let (create, add_key) = match self.session()?.mapper().server().adds_key_after_rows() {
+        let adds_key_after_rows = self.session()?.mapper().server().adds_key_after_rows();
+        let statements = |table: &TablePlan| match adds_key_after_rows {
             true => table.create_then_key(under),
             false => (table.create(under), Vec::new()),
         };
-        self.execute(create).map_err(|error| failed(error, "create", job))?;
-        self.insert(position, under, harvest)?;
-        self.execute(add_key).map_err(|error| failed(error, "write", job))?;
+        let aside = self.waiting_room(table, name);
+        let proven =
+            aside.as_ref().map(|aside| self.prove_computations(position, (table, aside), harvest)).transpose()?;
+        let table = proven.as_ref().unwrap_or(table);
+        let created = self.create_table(job, (table, under), |table| statements(table).0, harvest);
+        let table = &*created.map_err(|error| failed(error, "create", job))?;
+        self.fill_new_table(position, (table, under), aside.as_ref(), harvest)?;
+        let plain_key = statements(table).1;
+        let added = match table.key_addition(under, &plain_key) {
+            Some(key) => self.add_all(job, &[key], harvest),
+            None => self.execute(plain_key),
+        };
+        added.map_err(|error| failed(error, "write", job))?;
         match swap {
             Some(swap) => swap.run(self.session()?, under)?,
             None => self.execute(plan.migration.records(name))?,
         }
-        self.complete(job, table, name)
+        self.complete(job, table, name, harvest)
     }
 
-    fn complete(&mut self, job: &Job, table: &TablePlan, under: &TableName) -> Result<()> {
+    fn complete(&mut self, job: &Job, table: &TablePlan, under: &TableName, harvest: &mut Harvest) -> Result<()> {
         self.run.options.interrupt().check()?;
-        self.execute(table.after_rows(under)).map_err(|error| failed(error, "index", job))?;
+        self.execute(table.needed_after_rows(under))
+            .and_then(|()| self.add_all(job, &table.additions(under), harvest))
+            .map_err(|error| failed(error, "index", job))?;
         advance_counters(self.target.sql_session()?, &self.run.plan.sql, job, under, &self.run.options.findings)
     }
 
@@ -71,7 +84,7 @@ impl<'a> Worker<'a> {
         let can_rename = names().all(|name| !plan.sql.rename_table(name, name).is_empty());
         let staged: Vec<TableName> =
             names().map(|name| if can_rename { staging_name(&plan.sql, name) } else { name.clone() }).collect();
-        let mut made = 0;
+        let mut made = Vec::new();
         let outcome = (|| {
             let mut harvest = Harvest::default();
             for (&job, under) in jobs.iter().zip(&staged) {
@@ -85,37 +98,45 @@ impl<'a> Worker<'a> {
             }
             self.give_names(jobs, &staged, &swaps, harvest)
         })();
-        if outcome.is_err() && self.discard(&staged[..made]) && !can_rename {
+        if outcome.is_err() && self.discard(&made) && !can_rename {
             board.set_status(jobs, Status::Failed);
         }
         outcome
     }
 
-    /// `made` counts the tables that may exist, and so must be dropped if the unit fails.
+    /// `made` has the tables that may exist, and so must be dropped if the unit fails.
     fn stage(
         &mut self,
         position: usize,
         under: &TableName,
         swap: Option<&Swap<'_>>,
-        made: &mut usize,
+        made: &mut Vec<TableName>,
         harvest: &mut Harvest,
     ) -> Result<()> {
         let job = &self.run.plan.jobs[position];
         let Action::Create(table) = &job.action else { return Ok(()) };
         let beside_old = swap.map(|swap| swap.with_free_names(table, short_suffix(under)));
         let table = beside_old.as_ref().unwrap_or(table);
+        let aside = self.waiting_room(table, &job.target.name);
+        made.extend(aside.clone());
+        let proven =
+            aside.as_ref().map(|aside| self.prove_computations(position, (table, aside), harvest)).transpose()?;
+        let table = proven.as_ref().unwrap_or(table);
         let is_own_name = *under == job.target.name;
         if is_own_name {
             self.run.board.start_publishing(&[position], self.run.options.interrupt())?;
         }
-        let created = self.execute(table.create(under));
+        let created = self.create_table(job, (table, under), |table| table.create(under), harvest);
         // Under its own name, a table that could not be made may be someone else's.
         if created.is_ok() || !is_own_name {
-            *made += 1;
+            made.push(under.clone());
         }
-        created.map_err(|error| failed(error, "create", job))?;
-        self.begun(|worker| worker.insert(position, under, harvest).and_then(|_| worker.session()?.commit()))?;
-        self.complete(job, table, under)
+        let table = &*created.map_err(|error| failed(error, "create", job))?;
+        self.begun(|worker| {
+            worker.fill_new_table(position, (table, under), aside.as_ref(), harvest)?;
+            worker.session()?.commit()
+        })?;
+        self.complete(job, table, under, harvest)
     }
 
     fn give_names(

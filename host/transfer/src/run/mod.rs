@@ -4,12 +4,15 @@ mod board;
 mod counters;
 mod counting;
 mod creating;
+mod details;
 mod filling;
 mod foreign_keys;
 mod guard;
 mod harvest;
 mod lock;
+mod objects;
 mod options;
+mod proof;
 mod publish;
 mod rejects;
 mod source;
@@ -95,6 +98,11 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
         workers[0]
             .tidy(|target| plan.migration.finish(target, &plan.sql, &plan.jobs, all_arrived, &options.findings))?;
     }
+    if !all_arrived {
+        objects::give_up(&plan.objects.after_tables, options);
+    } else if let Some(target) = workers[0].target.as_sql_session() {
+        objects::make(target, &plan.objects.after_tables, options)?;
+    }
 
     if options.verify && all_arrived {
         let unverified = Mutex::new(0..plan.jobs.len());
@@ -123,7 +131,7 @@ fn try_prepare(plan: &Plan, target: &mut dyn SqlSession, options: &RunOptions, b
         plan.migration.apply(target, &plan.sql, options.interrupt())?;
     }
     plan.migration.resume(target, &plan.sql)?;
-    for statement in plan.new_schemas.iter().flat_map(|schema| plan.sql.create_schema(schema)) {
+    for statement in plan.new_schemas.iter().chain(plan.objects.schemas()).flat_map(|schema| plan.sql.create_schema(schema)) {
         options.interrupt().check()?;
         // It may be there, and empty. If it is not, CREATE TABLE will say so.
         match target.execute(&statement) {
@@ -132,7 +140,7 @@ fn try_prepare(plan: &Plan, target: &mut dyn SqlSession, options: &RunOptions, b
             Ok(()) => {}
         }
     }
-    Ok(())
+    objects::make(target, &plan.objects.before_tables, options)
 }
 
 /// Other workers may be waiting for a worker's tables, so even its panic is recorded.

@@ -9,7 +9,9 @@ impl Worker<'_> {
     pub fn write_whole(&mut self, jobs: &[usize]) -> Result<()> {
         let mut harvest = Harvest::default();
         let plan = self.run.plan;
-        let written = jobs.iter().try_for_each(|&job| self.stream(job, &plan.jobs[job].target, &mut harvest).map(drop));
+        let written = jobs
+            .iter()
+            .try_for_each(|&job| self.stream(job, &plan.jobs[job], &plan.jobs[job].target, &mut harvest).map(drop));
         let published =
             written.and_then(|()| self.publish(jobs, harvest, |worker| worker.target.sink()?.commit(), None));
         published.map_err(|error| self.run.options.interrupt().explain(error)).inspect_err(|_| self.roll_back())

@@ -14,7 +14,7 @@ use super::options::{Open, RunOptions};
 use super::rejects::Rejects;
 use super::source::SourceSnapshot;
 use super::stream::{RowCounts, stream};
-use crate::job::Action;
+use crate::job::{Action, Job};
 use crate::plan::{Plan, Unit};
 use crate::references::Reference;
 use crate::sieve::Sieve;
@@ -77,8 +77,18 @@ impl Worker<'_> {
 
     /// Adds a job's rows to the database's table `under`, inside the caller's transaction.
     pub fn insert(&mut self, position: usize, under: &TableName, harvest: &mut Harvest) -> Result<RowCounts> {
+        self.insert_as(position, &self.run.plan.jobs[position], under, harvest)
+    }
+
+    /// As `insert`, by a job that stands in for the plan's.
+    pub fn insert_as(
+        &mut self,
+        position: usize,
+        job: &Job,
+        under: &TableName,
+        harvest: &mut Harvest,
+    ) -> Result<RowCounts> {
         let plan = self.run.plan;
-        let job = &plan.jobs[position];
         let mut table = Table { name: under.clone(), ..job.target.clone() };
         for column in &mut table.columns {
             if column.identity.is_some() && !job.columns.iter().any(|pair| pair.target.name == column.name) {
@@ -86,15 +96,14 @@ impl Worker<'_> {
             }
         }
         self.execute(plan.sql.identity_insert(&table, true))?;
-        let counts = self.stream(position, &table, harvest)?;
+        let counts = self.stream(position, job, &table, harvest)?;
         self.execute(plan.sql.identity_insert(&table, false))?;
         Ok(counts)
     }
 
     /// Moves a job's rows, and puts their counts on the board.
-    pub fn stream(&mut self, position: usize, table: &Table, harvest: &mut Harvest) -> Result<RowCounts> {
+    pub fn stream(&mut self, position: usize, job: &Job, table: &Table, harvest: &mut Harvest) -> Result<RowCounts> {
         let Run { plan, options, board, .. } = self.run;
-        let job = &plan.jobs[position];
         let sieve = Sieve::new(job, plan.on_misfit);
         let counts = stream(self.source.of(job), self.target.sink()?, table, sieve, harvest, &options.caller);
         let counts = counts.map_err(|error| error.in_table(&job.source.table.name))?;

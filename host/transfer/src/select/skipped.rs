@@ -75,6 +75,9 @@ fn skip_in(table: &mut Table, skipped: &[Skipped]) -> Result<()> {
             lost.push(format!("{kind} on {} and a skipped column", kept.join(", ")));
         }
     }
+    let reads_only_those = |columns: &[String]| !columns.is_empty() && columns.iter().all(is_own);
+    table.checks.retain(|check| !reads_only_those(&check.condition.columns));
+    table.special_indexes.retain(|index| !reads_only_those(&index.keyed_columns()));
     table.foreign_keys.retain(|key| {
         let parent = TableName { schema: key.parent.schema.clone().or(name.schema.clone()), ..key.parent.clone() };
         let is_whole =
@@ -87,6 +90,7 @@ fn skip_in(table: &mut Table, skipped: &[Skipped]) -> Result<()> {
     for column in &mut table.columns {
         if matches!(&column.default, Some(DefaultValue::Expression(sql)) if mentions_one(sql)) {
             column.default = None;
+            column.default_sql = None;
             lost.push(format!("the default of {}, which reads a skipped column,", column.name));
         }
     }

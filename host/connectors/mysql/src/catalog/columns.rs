@@ -36,7 +36,7 @@ impl Facts {
 
         let mut column = Column::new(&name, Declared::new(column_type));
         column.nullable = nullable == "YES";
-        column.identity = extra.contains("auto_increment").then_some(Identity { next: self.next });
+        column.identity = extra.contains("auto_increment").then_some(Identity::at(self.next));
         column.generated = ["virtual generated", "stored generated"].iter().any(|kind| extra.contains(kind));
         column.default = default.and_then(|text| match () {
             () if mapper.server().has(SHOWS_DEFAULTS_AS_SQL) || column_type.starts_with("bit") => {

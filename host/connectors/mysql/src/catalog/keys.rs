@@ -16,9 +16,9 @@ pub(super) fn add_indexes(database: &mut dyn SqlSession, key: &[&str], table: &m
         if name == "PRIMARY" {
             table.primary_key = columns;
         } else if is_plain && !has_prefix {
-            table.indexes.push(Index { name: Some(name.clone()), columns, unique });
+            table.indexes.push(Index::new(Some(name.clone()), columns, unique));
         } else {
-            table.left_out.push(format!("index {name}"));
+            table.left_out.push(Index::new(Some(name.clone()), columns, unique).label());
         }
     }
     Ok(())
@@ -42,6 +42,7 @@ pub(super) fn add_foreign_keys(database: &mut dyn SqlSession, key: &[&str], tabl
             parent_columns: parts.iter().map(|[.., column]| column.clone()).collect(),
             on_delete: action(&on_delete),
             on_update: action(&on_update),
+            ..ForeignKey::default()
         });
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 mod alter;
 mod columns;
+mod details;
 mod garbled;
 mod grants;
 mod keys;
@@ -72,16 +73,18 @@ pub fn describe(database: &mut dyn SqlSession, name: &TableName) -> Result<Optio
     let mut shown = None;
     let is_table = matches!(table_type.as_str(), "BASE TABLE" | "SYSTEM VERSIONED");
     // The catalog tells everything only to a user who may do more than read, and in the whole schema.
-    if is_table && !grants.has("TRIGGER", &schema, None) {
+    let is_reader = !grants.has("TRIGGER", &schema, None);
+    let syntax = database.mapper().syntax().clone();
+    if is_table && (is_reader || syntax.get_details()) {
         shown = Shown::read(database, &table.name)?;
-        if shown.is_none() {
+        if shown.is_none() && is_reader {
             table.left_out.push(UNSEEN_CONSTRAINTS.to_owned());
         }
     }
     let checks = match &shown {
-        Some(shown) => shown.checks(),
-        None if can_list(database, CHECKS, &mut table.left_out) => ask_texts(database, CHECKS, key)?,
-        None => Vec::new(),
+        Some(shown) if is_reader => shown.checks(),
+        _ if can_list(database, CHECKS, &mut table.left_out) => ask_texts(database, CHECKS, key)?,
+        _ => Vec::new(),
     };
     let mut facts = Facts {
         usual_collation,
@@ -120,6 +123,11 @@ pub fn describe(database: &mut dyn SqlSession, name: &TableName) -> Result<Optio
     }
     if table_type == "SYSTEM VERSIONED" {
         table.left_out.push("history of versions".to_owned());
+    }
+    if let Some(shown) = &shown
+        && syntax.get_details()
+    {
+        details::add(&syntax, &shown.0, &facts.usual_collation, &mut table);
     }
     Ok(Some(table))
 }

@@ -6,7 +6,7 @@ use typehop_schema::{ReferentialAction, Sql, Table, TableName};
 
 use super::stored::{StoredTable, unquoted, words};
 
-pub(super) struct Shown(StoredTable);
+pub(super) struct Shown(pub StoredTable);
 
 impl Shown {
     /// `None` for a user who was granted only columns.

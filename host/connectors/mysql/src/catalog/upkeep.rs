@@ -151,7 +151,10 @@ fn columns(
         let check = column
             .others
             .split_off(column.others.iter().position(|word| word == "CHECK").unwrap_or(column.others.len()));
-        column.others.extend(before.others.iter().cloned().chain(check));
+        if column.others != before.others {
+            column.others.extend(before.others.iter().cloned());
+        }
+        column.others.extend(check);
         if rebuild.keeps_kind(&made.name) {
             inherit(&mut column, before, is_counted, rebuild);
         }
@@ -184,7 +187,7 @@ fn inherit(column: &mut StoredColumn, before: StoredColumn, is_counted: bool, re
         let is_possible = |value: &String| value.starts_with('\'') || rebuild.dropped_column_in(value).is_none();
         column.default = before.default.filter(is_possible).map(for_these_digits);
     }
-    column.on_update = before.on_update.map(for_these_digits);
+    column.on_update = before.on_update.map(for_these_digits).or(column.on_update.take());
     if !column.column_type.starts_with("char") && !column.column_type.starts_with("binary") {
         column.compression = before.compression;
     }

@@ -1,6 +1,7 @@
 //! Reads the catalog through any connection to PostgreSQL, so that a table is described alike over JDBC.
 
 mod dependents;
+mod details;
 mod sequences;
 mod table;
 mod types;

@@ -5,7 +5,8 @@ use typehop_schema::{Column, ForeignKey, Identity, Index, ReferentialAction, Tab
 use typehop_types::Declared;
 use typehop_types::server::postgresql::{COLUMNS, FOREIGN_KEYS, INDEXES, LEFT_OUT, TABLE};
 
-use super::{Relation, column_of_type, records, schema_or_own, texts, value};
+use super::details::next_value;
+use super::{Relation, column_of_type, details, records, schema_or_own, texts};
 
 #[derive(Deserialize)]
 struct Attribute {
@@ -64,17 +65,22 @@ pub fn describe(database: &mut dyn SqlSession, name: &TableName) -> Result<Optio
         table.left_out.extend(texts(database, LEFT_OUT, &[&oid])?);
     }
     table.left_out.extend(crate::intake::complete(database, &full_name, &mut table.columns)?);
-    if !can_list(database, INDEXES, &mut table.left_out) {
-        return Ok(Some(table));
+    if can_list(database, INDEXES, &mut table.left_out) {
+        add_indexes(database, &oid, &mut table)?;
     }
-    for ListedIndex { name, is_primary, unique, columns, is_plain } in records(database, INDEXES, &[&oid])? {
+    details::add(database, &oid, &mut table)?;
+    Ok(Some(table))
+}
+
+fn add_indexes(database: &mut dyn SqlSession, oid: &str, table: &mut Table) -> Result<()> {
+    for ListedIndex { name, is_primary, unique, columns, is_plain } in records(database, INDEXES, &[oid])? {
         match columns.into_iter().collect() {
             Some(columns) if is_primary => table.primary_key = columns,
-            Some(columns) if is_plain => table.indexes.push(Index { name: Some(name), columns, unique }),
-            _ => table.left_out.push(format!("index {name}")),
+            Some(columns) if is_plain => table.indexes.push(Index::new(Some(name), columns, unique)),
+            _ => table.left_out.push(Index::new(Some(name), Vec::new(), unique).label()),
         }
     }
-    Ok(Some(table))
+    Ok(())
 }
 
 /// The sequence that a column counts with, quoted.
@@ -91,19 +97,11 @@ fn column(database: &mut dyn SqlSession, attribute: Attribute) -> Result<Column>
     column.nullable &= !attribute.not_null;
     (column.generated, column.collation) = (attribute.generated, attribute.collation);
     match (attribute.sequence, attribute.default) {
-        (Some(sequence), _) => column.identity = Some(Identity { next: next_value(database, &sequence)? }),
+        (Some(sequence), _) => column.identity = Some(Identity::at(next_value(database, &sequence, 1)?)),
         (None, Some(sql)) if !column.generated => column.default = read_default(database.mapper().syntax(), &sql),
         _ => {}
     }
     Ok(column)
-}
-
-fn next_value(database: &mut dyn SqlSession, sequence: &str) -> Result<Option<i128>> {
-    if value(database, "SELECT has_sequence_privilege($1::text, 'SELECT')::text", &[sequence])? != "true" {
-        return Ok(None);
-    }
-    let next = database.query(&format!("SELECT last_value::numeric + is_called::int FROM {sequence}"))?;
-    Ok(next.into_iter().flatten().flatten().find_map(|next| next.parse().ok()))
 }
 
 fn foreign_key(reference: Reference, child: &TableName, childs_schema: &str) -> ForeignKey {
@@ -122,5 +120,6 @@ fn foreign_key(reference: Reference, child: &TableName, childs_schema: &str) -> 
         parent_columns: reference.parent_columns,
         on_delete: action(reference.on_delete),
         on_update: action(reference.on_update),
+        ..ForeignKey::default()
     }
 }

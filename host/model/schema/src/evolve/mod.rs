@@ -204,7 +204,8 @@ impl Evolution {
         column.nullable |= has_rows && column.default.is_none();
         let column_type = wanted.written.column_type.clone();
         let default = column.default.as_ref().and(planned.default.clone());
-        let added = Some(Column { nullable: column.nullable, identity: None, default, ..planned.clone() });
+        let added =
+            Some(Column { nullable: column.nullable, identity: None, default, generated: false, ..planned.clone() });
         self.changes.push(ColumnChange {
             column,
             column_type,

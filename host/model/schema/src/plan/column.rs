@@ -1,10 +1,12 @@
 //! Choosing one column's type.
 
+use std::collections::HashSet;
+
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Key, Kind, Native, Special, ValueMeta};
 use typehop_types::{Declared, Fit, Mapper, Reading, Typing, Written, text_domain, value_of};
 
-use super::{ColumnOptions, Ends};
+use super::{ColumnOptions, Ends, Expected};
 use crate::template::or_else;
 use crate::{Column, Sql, TableName, fill};
 
@@ -48,7 +50,19 @@ impl<'a> ColumnDraft<'a> {
         {
             column.collated = format!("{UNCOLLATED} {collation}");
         }
+        if stays_text && column.has_labels_that_may_meet(ends) {
+            column.collated = ends.to.syntax().get_exact_text().to_owned();
+        }
         Ok(column)
+    }
+
+    /// Whether the target's usual collation may take two of its labels for one, and so refuse the type.
+    fn has_labels_that_may_meet(&self, ends: &Ends) -> bool {
+        let labels = self.written.domain.as_ref().map_or(&[][..], |domain| &domain.labels);
+        let mut seen = HashSet::new();
+        ends.from.syntax().get_exact_text() == UNCOLLATED
+            && !ends.are_one_dialect()
+            && labels.iter().any(|label| !label.is_ascii() || !seen.insert(label.to_ascii_lowercase()))
     }
 
     /// The source's database took this very type, so the target's limits need no second look.
@@ -99,10 +113,8 @@ impl<'a> ColumnDraft<'a> {
 
     /// Whether the target's usual collation is the one that the source column has.
     fn compares_alike(&self, ends: &Ends) -> bool {
-        let (from, to) = (ends.from, ends.to.mapper());
-        let related = from.context().extends(to.id()) || to.context().extends(from.id());
         self.reading.domain.kind == Kind::Text
-            && (ends.are_one_dialect() || (related && self.source.collation.is_none()))
+            && (ends.are_one_dialect() || (ends.are_relatives() && self.source.collation.is_none()))
     }
 
     /// Gives the column a type that was chosen for another reason than its own values.
@@ -144,7 +156,14 @@ fn write(to: &Mapper, reading: &Reading, options: &ColumnOptions, key: Option<Ke
             let text = to.write(&keyed(value_of(&domain), key))?;
             to.judge(&reading.value, &text.column_type)
         }
-        None => to.write(&keyed(reading.value.clone(), key)),
+        None => match &options.expected {
+            Some(Expected::Holds(domain)) => {
+                let mut value = value_of(domain);
+                value.auto_increment = reading.value.auto_increment;
+                to.judge(&reading.value, &to.write(&keyed(value, key))?.column_type)
+            }
+            _ => to.write(&keyed(reading.value.clone(), key)),
+        },
     }
 }
 

@@ -11,7 +11,7 @@ use super::draft::{Draft, described};
 use super::limits::exceeds_key_limit;
 use super::link::{KeyLink, Parent};
 use super::{Ends, TablePlan};
-use crate::{ForeignKey, Index, ReferentialAction, Table, alike};
+use crate::{Check, ForeignKey, Index, ReferentialAction, Table, alike};
 
 /// A plain index only makes queries faster, so it gives way rather than make a column hold less.
 pub(super) fn keep_possible_indexes(ends: &Ends, draft: &mut Draft) {
@@ -65,7 +65,33 @@ impl Names<'_> {
             None if table.contains(char::is_lowercase) => format!("{table}_{}_{suffix}", columns.join("_")),
             None => format!("{table}_{}_{}", columns.join("_"), suffix.to_uppercase()),
         };
-        sql.first_free(&sql.storable(&wanted), |name| self.taken.insert(name.to_lowercase()))
+        let wanted = sql.unrefused(sql.storable(&wanted), sql.syntax().get_refused_index_names());
+        sql.first_free(&wanted, |name| self.taken.insert(name.to_lowercase()))
+    }
+
+    fn of_index(&mut self, draft: &Draft, index: &Index, columns: &[String]) -> String {
+        let sql = &self.ends.to;
+        match &index.name {
+            Some(own) if draft.stays_as_it_is(self.ends) && sql.syntax().get_index_names_per_table() => {
+                sql.storable(own)
+            }
+            own => self.claim(draft, own.as_ref(), columns, if index.unique { "key" } else { "idx" }),
+        }
+    }
+
+    fn of_check(&mut self, draft: &Draft, check: &Check) -> Option<String> {
+        let sql = &self.ends.to;
+        let own = check.name.as_ref()?;
+        if !sql.syntax().get_check_names_per_schema() {
+            return Some(sql.storable(own));
+        }
+        Some(self.claim(draft, Some(own), std::slice::from_ref(own), "check"))
+    }
+
+    fn of_primary_key(&mut self, draft: &Draft) -> Option<String> {
+        let own = draft.source.key_name.as_ref()?;
+        let keeps_it = draft.stays_as_it_is(self.ends) && alike(&draft.name.name, &draft.source.name.name);
+        keeps_it.then(|| self.claim(draft, Some(own), &[], "pkey"))
     }
 }
 
@@ -75,19 +101,40 @@ fn mentions(name: &str, table: &str) -> bool {
 }
 
 pub(super) fn add_all(ends: &Ends, drafts: &[Draft], others: &[Table], plans: &mut [TablePlan]) {
+    let syntax = ends.to.syntax();
     let used_by = |table: &Table| {
-        let indexes = table.indexes.iter().map(|i| &i.name);
-        let keys = table.foreign_keys.iter().map(|key| &key.name);
-        indexes.chain(keys).flatten().chain([&table.name.name]).map(|name| name.to_lowercase()).collect::<Vec<_>>()
+        let indexes = table.indexes.iter().chain(&table.special_indexes).map(|i| &i.name);
+        let keys = table.foreign_keys.iter().map(|key| &key.name).chain([&table.key_name]);
+        let checks = if syntax.get_check_names_per_schema() { table.checks.as_slice() } else { &[] };
+        indexes
+            .chain(keys)
+            .chain(checks.iter().map(|check| &check.name))
+            .flatten()
+            .chain([&table.name.name])
+            .map(|name| name.to_lowercase())
+            .collect::<Vec<_>>()
     };
     let taken = others.iter().chain(plans.iter().map(|plan| &plan.table)).flat_map(used_by).collect();
     let mut names = Names { ends, taken };
-    let syntax = ends.to.syntax();
     let parents_must_be_whole = syntax.get_add_constraint().is_empty() && !syntax.get_references_ahead();
+    if syntax.get_is_file_format() {
+        return;
+    }
+    let mut linked = HashSet::new();
+    for (child, link) in drafts.iter().enumerate().flat_map(|(at, draft)| draft.links.iter().map(move |it| (at, it))) {
+        linked.extend(link.columns.iter().map(|column| (child, *column)));
+        if let Parent::Planned(parent) = link.parent {
+            linked.extend(link.parent_columns.iter().map(|column| (parent, *column)));
+        }
+    }
     for (position, (draft, plan)) in drafts.iter().zip(plans).enumerate() {
+        if !draft.primary_key.is_empty() {
+            draft.add_key_details(ends, names.of_primary_key(draft), plan);
+        }
         for link in &draft.links {
-            let mut key = foreign_key(ends, drafts, others, draft, link, &mut plan.notes);
+            let mut key = foreign_key(ends, drafts, others, (draft, &plan.table), link, &mut plan.notes);
             key.name = Some(names.claim(draft, link.source.name.as_ref(), &key.columns, "fkey"));
+            draft.add_key_clauses(ends, link.source, &mut key, &mut plan.notes);
             plan.table.foreign_keys.push(key);
         }
         for (index, positions) in &draft.indexes {
@@ -97,9 +144,26 @@ pub(super) fn add_all(ends: &Ends, drafts: &[Draft], others: &[Table], plans: &m
                 plan.inline_uniques.push(plan.table.indexes.len());
             }
             let columns = draft.names(positions);
-            let name = names.claim(draft, index.name.as_ref(), &columns, if index.unique { "key" } else { "idx" });
-            plan.table.indexes.push(Index { name: Some(name), columns, unique: index.unique });
+            let name = names.of_index(draft, index, &columns);
+            if let Some(own) = &index.name
+                && ends.to.is_among(own, syntax.get_refused_index_names())
+            {
+                let id = ends.to.mapper().id();
+                let message = format!("index {own} is named {name}, because {id} keeps that name for itself");
+                plan.notes.push(Finding::new(Code::NameChanged, message).object(index.label()));
+            }
+            draft.add_index(ends, index, Index::new(Some(name), columns, index.unique), plan);
         }
+        for index in &draft.source.special_indexes {
+            draft.add_special_index(ends, index, |columns| names.of_index(draft, index, columns), plan);
+        }
+        for check in &draft.source.checks {
+            draft.add_check(ends, check, || names.of_check(draft, check), plan);
+        }
+        let name = &mut |columns: &[String], word: &str| names.claim(draft, None, columns, word);
+        draft.add_label_checks(ends, name, plan);
+        draft.add_blind_keys(ends, |column| linked.contains(&(position, column)), name, plan);
+        draft.add_table_details(ends, plan);
     }
 }
 
@@ -107,7 +171,7 @@ fn foreign_key(
     ends: &Ends,
     drafts: &[Draft],
     others: &[Table],
-    child: &Draft,
+    (child, table): (&Draft, &Table),
     link: &KeyLink,
     notes: &mut Vec<Finding>,
 ) -> ForeignKey {
@@ -118,20 +182,26 @@ fn foreign_key(
             (table.name.clone(), link.parent_columns.iter().map(|&at| table.columns[at].name.clone()).collect())
         }
     };
+    let required = link.columns.iter().find(|&&at| !table.columns[at].nullable).map(|&at| &table.columns[at].name);
     let mut supported = |event: &str, action: ReferentialAction, known: &str| {
-        if known.split(',').any(|words| ReferentialAction::parse(words) == action) {
-            return action;
-        }
+        let id = ends.to.mapper().id();
+        let why = match required {
+            _ if !known.split(',').any(|words| ReferentialAction::parse(words) == action) => format!("{id} lacks it"),
+            Some(column) if action == ReferentialAction::SetNull && !ends.to.syntax().get_set_null_on_not_null() => {
+                format!("column {column} is NOT NULL, so it could only fail")
+            }
+            _ => return action,
+        };
         // Without a clause the change is refused too, only later in the statement.
         if !matches!(action, ReferentialAction::NoAction | ReferentialAction::Restrict) {
             let words = action.words();
-            let id = ends.to.mapper().id();
-            let message = format!("ON {event} {words} is left out of the foreign key to {parent}: {id} lacks it");
+            let message = format!("ON {event} {words} is left out of the foreign key to {parent}: {why}");
             notes.push(Finding::new(Code::ForeignKeyLeftOut, message).object(format!("ON {event} {words}")));
         }
         ReferentialAction::NoAction
     };
     let on_delete = supported("DELETE", link.source.on_delete, ends.to.syntax().get_on_delete());
     let on_update = supported("UPDATE", link.source.on_update, ends.to.syntax().get_on_update());
-    ForeignKey { name: None, columns: child.names(&link.columns), parent, parent_columns, on_delete, on_update }
+    let columns = child.names(&link.columns);
+    ForeignKey { columns, parent, parent_columns, on_delete, on_update, ..ForeignKey::default() }
 }

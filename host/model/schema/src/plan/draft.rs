@@ -1,18 +1,22 @@
 //! A table while it is being planned.
 
+use std::collections::{BTreeMap, HashSet};
+
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::{Key, Kind, Special};
 use typehop_types::Declared;
 
 use super::column::{ColumnDraft, UNCOLLATED, is_collection, native_of, with_default_keyword};
 use super::link::KeyLink;
-use super::{ColumnPlan, Ends, TablePlan, TableRequest};
+use super::translate::meaning_changed;
+use super::{ColumnPlan, Ends, Expected, TablePlan, TableRequest};
 use crate::defaults::carry_default;
-use crate::{Column, ColumnSql, DefaultValue, Identity, Index, Table, TableName, left_out_finding};
+use crate::{Column, ColumnSql, DefaultValue, Identity, Index, IndexClauses, Table, TableName, left_out_finding};
 
 pub(super) struct Draft<'a> {
     pub request: usize,
     pub source: &'a Table,
+    pub tables_only: bool,
     pub name: TableName,
     pub columns: Vec<ColumnDraft<'a>>,
     /// Positions in `columns`, here and below. Empty if the target has no keys.
@@ -33,18 +37,22 @@ impl<'a> Draft<'a> {
             notes.push(Finding::new(Code::NameChanged, format!("the table is named {}, because {why}", name.name)));
         }
         let mut columns = Vec::new();
-        for (column, target) in source.columns.iter().zip(sql.column_names(source)) {
-            if let Some(why) = sql.why_renamed(&column.name, &target) {
+        for (column, target) in source.columns.iter().zip(sql.column_names(source, &request.options)) {
+            let options = request.options.get(&column.name).cloned().unwrap_or_default();
+            if let Some(why) = sql.why_renamed(options.rename.as_ref().unwrap_or(&column.name), &target) {
                 let message = format!("column `{}` is named {target}, because {why}", column.name);
                 notes.push(Finding::new(Code::NameChanged, message).column(&column.name));
             }
-            let options = request.options.get(&column.name).cloned().unwrap_or_default();
+            if let Some(Expected::Refuted(why)) = &options.expected {
+                notes.push(Finding::new(Code::WideTypeKept, why).column(&column.name));
+            }
             let draft = ColumnDraft::new(ends, (&source.name, &name), column, target, options);
             columns.push(draft.map_err(|error| error.within(format_args!("column {}", column.name)))?);
         }
         let mut draft = Self {
             request: index,
             source,
+            tables_only: request.tables_only,
             name,
             columns,
             primary_key: Vec::new(),
@@ -79,7 +87,13 @@ impl<'a> Draft<'a> {
         let has_keys = !syntax.get_primary_key().is_empty() || syntax.get_create_table().contains("{key}");
         match self.positions(key) {
             _ if key.is_empty() => {}
-            Some(positions) if has_keys => self.primary_key = positions,
+            Some(positions) if has_keys => {
+                let positions = distinct(ends, positions, &self.source.key_clauses);
+                match too_many_for_a_key(ends, positions.len()) {
+                    Some(why) => self.leave_out(Code::PrimaryKeyLeftOut, "the primary key", key, &why),
+                    None => self.primary_key = positions,
+                }
+            }
             Some(_) => self.leave_out(
                 Code::PrimaryKeyLeftOut,
                 "the primary key",
@@ -90,18 +104,28 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Takes the source's indexes, but no second one over the same columns, which some databases refuse.
+    /// Takes the source's indexes. Another dialect gets no second one that does the same, which some refuse.
     fn take_indexes(&mut self, ends: &Ends) {
         let syntax = ends.to.syntax();
         let source = self.source;
         let (uniques, plain): (Vec<_>, Vec<_>) = source.indexes.iter().partition(|index| index.unique);
         for index in uniques.into_iter().chain(plain) {
+            if let Some(why) = too_many_for_a_key(ends, index.columns.len()) {
+                self.leave_out(Code::IndexLeftOut, described(index), &index.columns, &why);
+                continue;
+            }
             let possible = match index.unique {
                 true => !syntax.get_add_unique().is_empty() || syntax.get_create_index().contains("{unique}"),
                 false => !syntax.get_create_index().is_empty(),
             };
-            match self.positions(&index.columns).filter(|columns| !columns.is_empty()) {
-                Some(columns) if columns == self.primary_key || self.indexes.iter().any(|(_, c)| *c == columns) => {}
+            let stands_out =
+                self.stays_as_it_is(ends) || (self.allows_details(ends).is_ok() && !index.clauses.are_none());
+            let has_twin = |columns: &Vec<usize>| {
+                *columns == self.primary_key || self.indexes.iter().any(|(_, others)| others == columns)
+            };
+            let columns = self.positions(&index.columns).map(|columns| distinct(ends, columns, &index.clauses));
+            match columns.filter(|columns| !columns.is_empty()) {
+                Some(columns) if !stands_out && has_twin(&columns) => {}
                 Some(columns) if possible => self.indexes.push((index, columns)),
                 Some(_) => self.leave_out(
                     Code::IndexLeftOut,
@@ -147,11 +171,14 @@ impl<'a> Draft<'a> {
             table,
             columns: Vec::new(),
             notes: self.notes.clone(),
+            source_sql: BTreeMap::new(),
             sql: ends.to.clone(),
+            details: Vec::new(),
             inline_uniques: Vec::new(),
         };
         (0..self.columns.len()).for_each(|position| self.finish_column(ends, position, &mut plan));
         if !ends.to.syntax().get_is_file_format() {
+            (0..self.columns.len()).for_each(|position| self.add_column_details(ends, position, &mut plan));
             self.note_what_is_lost(ends, &mut plan.notes);
         }
         plan
@@ -206,7 +233,9 @@ impl<'a> Draft<'a> {
         let why_not = if syntax.get_identity().is_empty() {
             format!("{id} has no identity columns")
         } else if !ends.to.can_count(draft.written.domain.as_ref()) {
-            format!("{} cannot have one in {id}; an override to an integer type keeps it", draft.written.column_type)
+            let is_needed = matches!(draft.options.expected, Some(Expected::Refuted(_)));
+            let way_out = if is_needed { "" } else { "; an override to an integer type keeps it" };
+            format!("{} cannot have one in {id}{way_out}", draft.written.column_type)
         } else if syntax.get_identity_needs_key() && self.primary_key != [position] {
             format!("in {id} only a one-column primary key has one")
         } else if !ends.are_one_dialect() && plan.table.columns.iter().any(|column| column.identity.is_some()) {
@@ -215,7 +244,7 @@ impl<'a> Draft<'a> {
             // A counter that has run out is no reason to fail.
             let range = draft.written.domain.as_ref().filter(|domain| domain.kind == Kind::Integer).map(|d| d.range());
             let greatest = range.map_or(i128::MAX, |(_, greatest)| greatest);
-            return Some(Identity { next: identity.next.map(|next| next.clamp(1, greatest.max(1))) });
+            return Some(Identity::at(identity.next.map(|next| next.clamp(1, greatest.max(1)))));
         };
         let message = format!("the counter of column {} is left out: {why_not}", draft.source.name);
         plan.notes.push(Finding::new(Code::CounterLeftOut, message).column(&draft.source.name));
@@ -228,9 +257,6 @@ impl<'a> Draft<'a> {
         for column in &self.columns {
             let name = &column.source.name;
             let mut note = |code, message: String| notes.push(Finding::new(code, message).column(name));
-            if column.source.generated {
-                note(Code::ComputationLeftOut, format!("computed column {name} becomes a plain one"));
-            }
             if column.source.collation.is_some() && !ends.are_one_dialect() {
                 note(Code::CollationLeftOut, format!("the collation of column {name} is left out"));
             }
@@ -239,7 +265,8 @@ impl<'a> Draft<'a> {
             }
             let is_text_key = column.key.is_some() && column.reading.domain.kind == Kind::Text;
             if source_is_lenient && is_text_key && (target_is_exact || column.collated != UNCOLLATED) {
-                let message = format!("keys on column {name} tell upper from lower case, which the source may not");
+                let message =
+                    format!("comparisons of column {name} tell upper from lower case, which the source may not");
                 note(Code::CollationLeftOut, message);
             }
         }
@@ -249,6 +276,20 @@ impl<'a> Draft<'a> {
 
 pub(super) fn described(index: &Index) -> &'static str {
     if index.unique { "the unique constraint" } else { "the index" }
+}
+
+/// Some databases let a key name a column twice, and others do not.
+fn distinct(ends: &Ends, mut positions: Vec<usize>, clauses: &IndexClauses) -> Vec<usize> {
+    if !ends.are_one_dialect() && clauses.parts.is_empty() {
+        let mut seen = HashSet::new();
+        positions.retain(|position| seen.insert(*position));
+    }
+    positions
+}
+
+fn too_many_for_a_key(ends: &Ends, columns: usize) -> Option<String> {
+    let most = ends.to.syntax().get_max_key_columns() as usize;
+    (most > 0 && columns > most).then(|| format!("one in {} has at most {most} columns", ends.to.mapper().id()))
 }
 
 fn has_not_null(ends: &Ends) -> bool {
@@ -281,10 +322,22 @@ fn default_clause(ends: &Ends, column: &ColumnDraft, notes: &mut Vec<Finding>) -
         DefaultValue::Today if dates_have_times() => &DefaultValue::Now,
         default => default,
     };
-    let clause = (column.written.domain.as_ref())
-        .and_then(|target| carry_default(&ends.to, default, source, target, is_kept))
-        .and_then(|value| with_default_keyword(&ends.to, &column.written.column_type, &value));
-    if clause.is_none() {
+    let mut caveats = Vec::new();
+    let value = match column.clock(ends, default) {
+        Some(clock) if !ends.are_one_dialect() => clock.ok().map(|clock| {
+            caveats = clock.caveats;
+            clock.sql
+        }),
+        _ => column.written.domain.as_ref().and_then(|it| carry_default(&ends.to, default, source, it, is_kept)),
+    };
+    let clause = value.and_then(|value| with_default_keyword(&ends.to, &column.written.column_type, &value));
+    if clause.is_some() {
+        let changed = meaning_changed(&format!("the default of column {}", column.source.name), &caveats);
+        notes.extend(changed.map(|finding| finding.column(&column.source.name)));
+    }
+    let is_translated = matches!(default, DefaultValue::Expression(_)) && !ends.are_one_dialect();
+    let may_arrive_as_sql = is_translated || column.source.default_sql.is_some() && !default.is_literal();
+    if clause.is_none() && !may_arrive_as_sql {
         let shown = match default {
             DefaultValue::Number(sql) | DefaultValue::Expression(sql) => sql.clone(),
             DefaultValue::Text(text) => format!("'{text}'"),

@@ -1,20 +1,32 @@
 //! From source tables to target tables, and the statements that make them.
 
+mod carry;
 mod column;
+mod column_details;
 mod constraints;
+mod detail;
 mod draft;
 mod fit_finding;
+mod index_details;
 mod limits;
 mod link;
+mod page;
+mod other_means;
 mod references;
 mod statements;
+mod table_details;
+mod translate;
 
 use std::collections::{BTreeMap, HashMap};
 
 pub(crate) use column::{is_collection, with_default_keyword};
+use detail::Detail;
+pub use detail::{Addition, Feature};
 use draft::Draft;
 pub use fit_finding::fit_finding;
+use typehop_expressions::Translator;
 use typehop_findings::{Error, Finding, Result};
+use typehop_plugin::Domain;
 use typehop_types::{Mapper, Reading, Written};
 
 use crate::{ColumnSql, Sql, Table, TableName};
@@ -26,11 +38,13 @@ pub struct TableRequest {
     pub target: TableName,
     /// By the source column's name.
     pub options: BTreeMap<String, ColumnOptions>,
+    /// Carry only columns, keys, plain indexes, simple defaults and counters. The rest is left out, with findings.
+    pub tables_only: bool,
 }
 
 impl TableRequest {
     pub fn new(source: Table, target: TableName) -> Self {
-        Self { source, target, options: BTreeMap::new() }
+        Self { source, target, options: BTreeMap::new(), tables_only: false }
     }
 }
 
@@ -42,12 +56,26 @@ pub struct ColumnOptions {
     pub nullable: bool,
     /// The column's type, verbatim.
     pub ddl: Option<String>,
+    /// What became of the type that applications expect of it, if there is one. An override comes first.
+    pub expected: Option<Expected>,
+    /// The name wanted in the target, before the target's own rules for names.
+    pub rename: Option<String>,
+    /// It is converted, or read by an expression: what the source says of its values no longer holds.
+    pub has_other_values: bool,
 }
 
 impl ColumnOptions {
     pub fn chooses_type(&self) -> bool {
-        self.as_text || self.ddl.is_some()
+        self.as_text || self.ddl.is_some() || self.has_other_values
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expected {
+    /// The column gets the type for this domain. Its values are still checked on their way.
+    Holds(Domain),
+    /// It does not get that type, for this reason.
+    Refuted(String),
 }
 
 #[derive(Clone)]
@@ -60,7 +88,11 @@ pub struct TablePlan {
     pub columns: Vec<ColumnPlan>,
     /// What is changed or not carried, the source's `left_out` included.
     pub notes: Vec<Finding>,
+    /// What makes each thing that may be left out, in the source's SQL, by the `object` that its finding would have.
+    /// It is a statement, or else a clause.
+    pub source_sql: BTreeMap<String, String>,
     sql: Sql,
+    details: Vec<Detail>,
     /// Positions in `table.indexes` of the unique constraints that must be part of CREATE TABLE.
     inline_uniques: Vec<usize>,
 }
@@ -78,12 +110,34 @@ pub struct ColumnPlan {
 /// The two ends of a plan.
 struct Ends<'a> {
     from: &'a Mapper,
+    /// The source's SQL.
+    source: Sql,
     to: Sql,
+    translator: Translator,
 }
 
 impl Ends<'_> {
     fn are_one_dialect(&self) -> bool {
         self.from.id() == self.to.mapper().id()
+    }
+
+    /// They are one dialect, or one extends the other.
+    fn are_relatives(&self) -> bool {
+        let (from, to) = (self.from, self.to.mapper());
+        self.are_one_dialect() || from.context().extends(to.id()) || to.context().extends(from.id())
+    }
+
+    /// One of the target's, unless it has none.
+    fn template<'t>(&self, template: &'t str) -> Result<&'t str, String> {
+        if template.is_empty() { Err(self.lacks_it()) } else { Ok(template) }
+    }
+
+    fn lacks_it(&self) -> String {
+        format!("{} lacks it", self.to.mapper().id())
+    }
+
+    fn only_at_home(&self) -> String {
+        format!("it is carried only within {}", self.from.id())
     }
 }
 
@@ -92,7 +146,8 @@ impl Ends<'_> {
 /// `others` are tables that the target has and keeps: a foreign key may point at one, and no new index or
 /// constraint takes a name that they use.
 pub fn plan_tables(from: &Mapper, to: &Mapper, requests: &[TableRequest], others: &[Table]) -> Result<Vec<TablePlan>> {
-    let ends = Ends { from, to: Sql::new(to) };
+    let translator = Translator::new(from, to, crate::string_literal);
+    let ends = Ends { from, source: Sql::new(from), to: Sql::new(to), translator };
     let draft = |index: usize| {
         Draft::new(&ends, index, &requests[index]).map_err(|error| error.within(&requests[index].source.name))
     };
@@ -112,6 +167,7 @@ pub fn plan_tables(from: &Mapper, to: &Mapper, requests: &[TableRequest], others
         references::drop_mismatched(draft);
         constraints::keep_possible_indexes(&ends, draft);
         limits::fit_row(&ends, draft)?;
+        page::fit_page(&ends, draft)?;
     }
 
     let mut plans: Vec<TablePlan> = drafts.iter().map(|draft| draft.finish(&ends)).collect();

@@ -3,6 +3,7 @@
 use twox_hash::XxHash3_128;
 use typehop_types::Level;
 
+use super::detail::Form;
 use super::{ColumnPlan, TablePlan};
 use crate::template::or_else;
 use crate::{Column, ForeignKey, Index, ReferentialAction, Sql, TableName, fill, statements};
@@ -31,13 +32,21 @@ impl TablePlan {
         self.create_with(&self.table.name, ColumnPlan::caveat)
     }
 
-    /// What runs after the rows: the counter's restart, unique constraints and indexes.
+    /// All that runs after the rows.
     pub fn after_rows(&self, under: &TableName) -> Vec<String> {
+        let additions = self.additions(under).into_iter().flat_map(|addition| addition.statements);
+        self.needed_after_rows(under).into_iter().chain(additions).collect()
+    }
+
+    /// What the table cannot do without of that: the counter's restart, and the indexes that are not tried one by one.
+    pub fn needed_after_rows(&self, under: &TableName) -> Vec<String> {
         let restarts = self.table.columns.iter().filter_map(|column| {
             let next = column.identity?.next.filter(|next| *next > 1)?;
             Some(self.sql.restart_identity(under, &column.name, next))
         });
-        let indexes = self.table.indexes.iter().enumerate().filter(|(at, _)| !self.inline_uniques.contains(at));
+        let is_added = |at: &usize| self.details.iter().any(|it| matches!(it.form, Form::Index(own) if own == *at));
+        let indexes = self.table.indexes.iter().enumerate();
+        let indexes = indexes.filter(|(at, _)| !self.inline_uniques.contains(at) && !is_added(at));
         restarts.chain(indexes.map(|(_, index)| self.index(under, index))).flatten().collect()
     }
 
@@ -63,13 +72,19 @@ impl TablePlan {
         }
         let template = or_else(keyless, syntax.get_create_table());
         all.extend(sql.about_table(template, under, &[("columns", &columns), ("key", &key)]));
+        let options = self.details.iter().filter_map(|detail| match &detail.form {
+            Form::TableOption(option) => Some(format!(" {option}")),
+            _ => None,
+        });
+        if let Some(last) = all.last_mut() {
+            *last += &options.collect::<Vec<_>>().join(",");
+        }
         all
     }
 
     /// The columns and constraints, a line each.
     pub(crate) fn body(&self, under: &TableName, comment: impl Fn(&ColumnPlan) -> Option<String>) -> String {
-        let sql = &self.sql;
-        let columns = self.columns.iter().map(|column| (sql.definition(under, &column.sql), comment(column)));
+        let columns = self.columns.iter().enumerate().map(|(at, column)| (self.definition(under, at), comment(column)));
         let items: Vec<_> =
             columns.chain(self.inline_constraints(under).into_iter().map(|item| (item, None))).collect();
         let lines = items.iter().enumerate().map(|(at, (item, comment))| {
@@ -90,11 +105,21 @@ impl TablePlan {
         let is_counted = table.columns.iter().any(|column| column.identity.is_some());
         let counter_declares_key = is_counted && syntax.get_identity().contains("PRIMARY KEY");
         if !table.primary_key.is_empty() && !counter_declares_key {
-            items.extend(statements(syntax.get_primary_key(), &[("columns", &sql.names(&table.primary_key))]));
+            match self.whole_key() {
+                Some((_, key)) => items.push(key.to_owned()),
+                None => {
+                    items.extend(statements(syntax.get_primary_key(), &[("columns", &sql.names(&table.primary_key))]))
+                }
+            }
         }
-        items.extend(
-            self.inline_uniques.iter().map(|&at| format!("UNIQUE ({})", sql.names(&table.indexes[at].columns))),
-        );
+        items.extend(self.inline_uniques.iter().map(|&at| match &table.indexes[at] {
+            index if syntax.get_details() => sql.unique(index),
+            index => format!("UNIQUE ({})", sql.names(&index.columns)),
+        }));
+        items.extend(self.details.iter().filter_map(|detail| match &detail.form {
+            Form::InlineCheck { clause, .. } => Some(clause.clone()),
+            _ => None,
+        }));
         if syntax.get_add_constraint().is_empty() {
             items.extend(table.foreign_keys.iter().map(|key| {
                 let must_exist_now = key.parent == table.name && !syntax.get_references_ahead();
@@ -104,8 +129,11 @@ impl TablePlan {
         items
     }
 
-    fn index(&self, under: &TableName, index: &Index) -> Vec<String> {
+    pub(super) fn index(&self, under: &TableName, index: &Index) -> Vec<String> {
         let sql = &self.sql;
+        if index.is_bare || !index.clauses.are_none() {
+            return sql.whole_index(under, index);
+        }
         let syntax = self.sql.syntax();
         let nullable =
             self.table.columns.iter().filter(|column| column.nullable && index.columns.contains(&column.name));
@@ -183,12 +211,15 @@ impl Sql {
             ReferentialAction::NoAction => String::new(),
             _ => format!(" ON {event} {}", action.words()),
         };
+        let matching = if key.matches_fully { " MATCH FULL" } else { "" };
+        let actions =
+            [matching, &clause("DELETE", key.on_delete), &clause("UPDATE", key.on_update), key.deferral.clause()];
         let values: [(&str, &str); 5] = [
             ("name", &self.name(key.name.as_deref().unwrap_or_default())),
             ("columns", &self.names(&key.columns)),
             ("parent", &self.table(parent)),
             ("parent_columns", &self.names(&key.parent_columns)),
-            ("actions", &(clause("DELETE", key.on_delete) + &clause("UPDATE", key.on_update))),
+            ("actions", &actions.concat()),
         ];
         fill(self.syntax().get_foreign_key(), &values)
     }

@@ -25,6 +25,8 @@ pub const FOREIGN_KEYS: Query =
     Query::new("foreign_keys", &["oid_text"], "name schema parent on_delete on_update columns parent_columns")
         .lists("foreign key");
 pub const LEFT_OUT: Query = Query::new("left_out", &["oid_text"], "label").lists("check or trigger");
+pub const DETAILS: Query = Query::new("details", &["oid_text"], "kind name text needs");
+pub const COUNTER: Query = Query::new("counter", &["sequence_text"], "start step least most cycles");
 pub const TYPE: Query = Query::new(
     "type",
     &["oid_text", "modifier_text"],
@@ -77,6 +79,8 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         INDEXES,
         FOREIGN_KEYS,
         LEFT_OUT,
+        DETAILS,
+        COUNTER,
         TYPE,
         SEQUENCE,
         DEPENDENTS,
