@@ -33,6 +33,16 @@ fn each_variable_has_a_row_in_the_table() {
 }
 
 #[test]
+fn each_operation_and_trait_of_expressions_is_in_a_table() {
+    let page = fs::read_to_string(repository().join("docs/expressions.md")).unwrap();
+    let first_cells: String = page.lines().filter_map(|line| line.split('|').nth(1)).collect();
+    let operations = typehop_loader::Operation::ALL.iter().map(|operation| operation.name());
+    for name in operations.chain(typehop_loader::Habit::ALL.iter().map(|habit| habit.name())) {
+        assert!(first_cells.contains(&format!("`{name}`")), "docs/expressions.md lacks {name}");
+    }
+}
+
+#[test]
 fn each_catalog_query_and_trait_has_its_row() {
     let page = fs::read_to_string(repository().join("docs/catalog-queries.md")).unwrap();
     for vocabulary in VOCABULARIES {

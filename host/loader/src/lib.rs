@@ -16,7 +16,7 @@ mod toml_file;
 mod trial;
 
 pub use calls::{plugin_on_this_thread, plugin_stuck_for};
-pub use declaration::{COLUMN_TYPE, Flaw, TEMPLATE_KEYS, TemplateKey, check_placeholders};
+pub use declaration::{COLUMN_TYPE, Flaw, Habit, Operation, TEMPLATE_KEYS, TemplateKey, check_placeholders};
 pub use discovery::{PluginFolder, TURN_FILE, incoming_folder, plugin_folders};
 pub use folders::Folders;
 pub use library::open as open_library;

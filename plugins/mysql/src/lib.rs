@@ -2,10 +2,12 @@
 
 mod catalog;
 mod doris;
+mod expressions;
 mod infobright;
 mod jdbc;
 mod mariadb;
 mod mysql;
+mod objects;
 mod singlestore;
 
 use typehop_plugin::{Plugin, export_plugin};

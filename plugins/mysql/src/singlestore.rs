@@ -54,10 +54,14 @@ fn rules() -> Rules {
 
 fn syntax(mysql: Syntax) -> Syntax {
     mysql
+        .expressions(Spellings::standalone())
         .reserved("AGGREGATOR COLUMNSTORE LEAF PIPELINE REFERENCE SHARD SORT")
         .create_table("CREATE TABLE {table} (\n{columns}\n) CHARACTER SET utf8mb4")
         .rename_table("ALTER TABLE {table} RENAME TO {new_name}")
         .max_row_bytes(0)
+        .max_page_bytes(0)
+        .max_key_columns(0)
+        .refused_column_names("")
         .exact_text("{type} COLLATE utf8mb4_bin")
         .large_default_value("DEFAULT {value}")
         .current_date("")

@@ -127,8 +127,31 @@ fn counts_characters(value: &ValueMeta) -> bool {
     value.facets.as_ref().is_some_and(|text| text.kind == Kind::Text && text.unit != Unit::Bytes && text.has(NonAscii))
 }
 
+/// Only the clock is written. <https://docs.oracle.com/en/database/oracle/oracle-database/23/sqlrf/Functions.html>
+fn spellings() -> Spellings {
+    Spellings::new()
+        .with_trait("empty_is_null", true)
+        .collation("default", Equality::Exact)
+        .read("divide_floats", ["{a} / {b}"])
+        // MOD(a, 0) is `a`, but a divisor that may be 0 is refused.
+        .read("remainder", ["mod({a}, {b})"])
+        .read("coalesce", ["coalesce({a}, {b})", "nvl({a}, {b})"])
+        .read("concat_skipping_nulls", ["{a} || {b}", "concat({a}, {b})"])
+        .read("char_length", ["length({a})"])
+        .read("trim", ["trim({a})"])
+        .read("trim_start", ["ltrim({a})"])
+        .read("trim_end", ["rtrim({a})"])
+        .read("substring", ["substr({a}, {b}, {c})"])
+        .read("lower", ["lower({a})"])
+        .read("upper", ["upper({a})"])
+        .read("like", ["{a} LIKE {b}"])
+        .read("local_date", ["trunc(sysdate)", "trunc(current_date)"])
+        .spell("utc_timestamp", ["SYS_EXTRACT_UTC(SYSTIMESTAMP)"])
+}
+
 fn syntax() -> Syntax {
     Syntax::new()
+        .expressions(spellings())
         .grammar("oracle")
         .reserved(RESERVED)
         .forbidden_in_names("\"")

@@ -19,7 +19,7 @@ pub fn dialect() -> Dialect {
             Native::new("BLOB", Domain::binary()).jdbc(Jdbc::BLOB).no_key().on_request(),
         ])
         .rules(rules())
-        .syntax(postgresql.syntax.reserved("LEVEL PRIOR"))
+        .syntax(postgresql.syntax.reserved("LEVEL PRIOR").expressions(Spellings::standalone()))
         .url(
             Url::new()
                 .prefixes(["jdbc:kingbase:", "jdbc:kingbase8:"])

@@ -3,9 +3,11 @@
 mod catalog;
 mod cockroachdb;
 mod cratedb;
+mod expressions;
 mod greenplum;
 mod jdbc;
 mod kingbasees;
+mod objects;
 mod postgresql;
 
 use typehop_plugin::{Plugin, export_plugin};

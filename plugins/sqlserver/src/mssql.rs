@@ -163,8 +163,36 @@ pub fn transact_sql() -> Syntax {
         .add_column("ALTER TABLE {table} ADD {definition}")
 }
 
+/// Only the clock is written. <https://learn.microsoft.com/sql/t-sql/functions/functions>
+fn spellings() -> Spellings {
+    Spellings::new()
+        // As a new server has it.
+        .collation("default", Equality::BlindPadded)
+        .collation("*latin1_general*_ci_a*", Equality::BlindPadded)
+        .collation("*_bin", Equality::Padded)
+        .collation("*_bin2", Equality::Padded)
+        .read("divide_integers", ["{a} / {b}"])
+        .read("divide_floats", ["{a} / {b}"])
+        .read("remainder", ["{a} % {b}"])
+        .read("coalesce_as_first", ["isnull({a}, {b})"])
+        .read("if", ["iif({a}, {b}, {c})"])
+        .read("concat", ["{a} + {b}"])
+        .read("concat_skipping_nulls", ["concat({a}, {b})"])
+        .read("trimmed_length", ["len({a})"])
+        .read("trim", ["trim({a})"])
+        .read("trim_start", ["ltrim({a})"])
+        .read("trim_end", ["rtrim({a})"])
+        .read("lower", ["lower({a})"])
+        .read("upper", ["upper({a})"])
+        .read("like_bracketed", ["{a} LIKE {b}"])
+        .spell("utc_timestamp", ["SYSUTCDATETIME()", "getutcdate()"])
+        .read("random_uuid", ["newid()"])
+        .read("unique_uuid", ["newsequentialid()"])
+}
+
 fn syntax() -> Syntax {
     transact_sql()
+        .expressions(spellings())
         .quotes("[", "]")
         .names_ignore_case(true)
         .name_unit(Unit::Utf16)

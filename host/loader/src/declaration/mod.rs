@@ -2,6 +2,7 @@
 
 mod flaw;
 mod placeholders;
+mod spellings;
 mod template;
 mod words;
 
@@ -12,6 +13,7 @@ use placeholders::{BINDING_SQL, LIMIT_QUERY, PLAIN_SQL};
 pub use placeholders::{COLUMN_TYPE, TEMPLATE_KEYS, TemplateKey};
 use serde::Serialize;
 use serde_json::Value;
+pub use spellings::{Habit, Operation};
 use typehop_findings::Error;
 use typehop_plugin::{BindRule, Dialect, Native, Plugin, Syntax, Url, ValueType, WriteRule};
 
@@ -67,10 +69,11 @@ impl Flaws {
 
     fn of_types(natives: &[Native], write: &[WriteRule], bind: &[BindRule]) -> Self {
         let mut flaws = Self::default();
-        for Native { name, since, needs, limits_known_if, .. } in natives {
+        for Native { name, since, needs, limits_known_if, likely, .. } in natives {
             let queries = limits_known_if.values().flat_map(|sql| template::check(sql, &LIMIT_QUERY));
             flaws.add(format_args!("the type {name}: limits_known_if"), queries);
             flaws.add(format_args!("the type {name}: since"), since.as_deref().and_then(words::version));
+            flaws.add(format_args!("the type {name}: likely"), likely.iter().flat_map(|it| of_binding(&it.unless)));
             let statements = needs.iter().flat_map(|needs| needs.possible_if.iter().chain([&needs.statement]));
             flaws.add(
                 format_args!("the type {name}: needs"),
@@ -97,6 +100,7 @@ impl Flaws {
         self.add("syntax.grammar", words::grammar(syntax.get_grammar()));
         self.add("syntax.on_delete", words::actions(syntax.get_on_delete()));
         self.add("syntax.on_update", words::actions(syntax.get_on_update()));
+        self.add("syntax.expressions", spellings::check(syntax.get_expressions()));
         self.check_templates("syntax", syntax);
     }
 

@@ -12,7 +12,7 @@ const USUAL_FIELDS: [&str; 3] = ["host", "port", "database"];
 const JDBC: &str = "jdbc:";
 
 /// A word that is none of `known` is passed over, so only a misspelling is sure not to be meant.
-fn unknown(sort: &str, word: &str, meant: Option<&str>, known: &[&str]) -> Flaw {
+pub(super) fn unknown(sort: &str, word: &str, meant: Option<&str>, known: &[&str]) -> Flaw {
     let unknown = Error::failed(format!("unknown {sort} `{word}`"));
     match meant {
         Some(meant) => Flaw::fatal(unknown.hint(format!("did you mean `{meant}`?"))),

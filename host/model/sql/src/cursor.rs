@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
+use typehop_expressions::TokenRules;
 use typehop_findings::{Error, Result};
 use typehop_schema::{ReferentialAction, TableName};
 
 use crate::split::is_any;
-use crate::tokens::TokenRules;
 
 /// Types whose arguments are in angle brackets.
 const GENERIC_TYPES: &str = "ARRAY STRUCT MAP UNIONTYPE RANGE LIST";

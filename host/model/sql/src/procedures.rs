@@ -1,6 +1,7 @@
 //! Calls and blocks that make or change tables.
 
 use sqlparser::tokenizer::Token;
+use typehop_expressions::TokenRules;
 use typehop_schema::{Column, TableName, alike};
 use typehop_types::Declared;
 
@@ -8,7 +9,6 @@ use crate::column_type::read_type;
 use crate::cursor::Cursor;
 use crate::reader::ScriptReader;
 use crate::split::is_any;
-use crate::tokens::TokenRules;
 
 /// Follows a call of Transact-SQL's `sp_addtype` or `sp_rename`, if this is one.
 pub(crate) fn follow_call(reader: &mut ScriptReader, call: &mut Cursor) -> Option<()> {

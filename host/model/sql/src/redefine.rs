@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use typehop_expressions::TokenRules;
 use typehop_findings::{Error, Result};
 use typehop_schema::{Alteration, ColumnChange, TableFilter};
 use typehop_types::Mapper;
@@ -12,7 +13,6 @@ use crate::cursor::Cursor;
 use crate::reader::ScriptReader;
 use crate::split::Splitter;
 use crate::table::ScriptTable;
-use crate::tokens::TokenRules;
 
 /// The statement with new types and without NOT NULLs, as `changes` say. It adds no column.
 pub fn redefine_columns(definition: &str, mapper: &Mapper, changes: &[ColumnChange]) -> Result<String> {

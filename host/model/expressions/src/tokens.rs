@@ -1,4 +1,4 @@
-//! Tells sqlparser's tokenizer what a dialect declares. Comments are gone by then: the splitter blanks them.
+//! Tells sqlparser's tokenizer what a dialect declares.
 
 use std::any::TypeId;
 use std::iter::Peekable;
@@ -8,7 +8,7 @@ use sqlparser::dialect::{BigQueryDialect, Dialect, RedshiftSqlDialect};
 use typehop_plugin::{ScriptSyntax, Syntax};
 
 #[derive(Debug)]
-pub(crate) struct TokenRules(ScriptSyntax);
+pub struct TokenRules(ScriptSyntax);
 
 impl TokenRules {
     pub fn new(syntax: &Syntax) -> Self {

@@ -1,0 +1,116 @@
+//! The names that a dialect's spellings of expressions may have. The manual says what each means.
+
+use typehop_plugin::Spellings;
+
+use super::flaw::{Flaw, misspelt};
+use super::placeholders::{TemplateKey, key};
+use super::{template, words};
+
+macro_rules! names {
+    ($(#[$doc:meta])* $list:ident { $($variant:ident $name:literal)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $list {
+            $($variant,)*
+        }
+
+        impl $list {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+names! {
+    /// The allow-list: what an expression may do, beside comparing and logic.
+    Operation {
+        Add "add" Subtract "subtract" Multiply "multiply" Negate "negate" Absolute "absolute"
+        DivideIntegers "divide_integers" DivideFloats "divide_floats" Remainder "remainder"
+        AsInteger "as_integer" AsDecimal "as_decimal" AsFloat "as_float"
+        BooleanAsInteger "boolean_as_integer" IntegerAsText "integer_as_text" UuidAsText "uuid_as_text"
+        Coalesce "coalesce" CoalesceAsFirst "coalesce_as_first" NullIf "null_if" If "if"
+        Concat "concat" ConcatSkippingNulls "concat_skipping_nulls"
+        CharLength "char_length" ByteLength "byte_length" TrimmedLength "trimmed_length"
+        Trim "trim" TrimStart "trim_start" TrimEnd "trim_end" Substring "substring" Left "left" Replace "replace"
+        Lower "lower" Upper "upper" LowerAscii "lower_ascii" UpperAscii "upper_ascii" Exact "exact"
+        Like "like" LikeBlind "like_blind" LikeAsciiBlind "like_ascii_blind" LikeBracketed "like_bracketed"
+        Glob "glob" WithEscape "with_escape" Midnight "midnight"
+        LocalTimestamp "local_timestamp" LocalDate "local_date" LocalTime "local_time" LocalText "local_text"
+        UtcTimestamp "utc_timestamp" UtcDate "utc_date" UtcTime "utc_time"
+        UtcText "utc_text" UtcTextMillis "utc_text_millis" UtcIso "utc_iso" UtcIsoMillis "utc_iso_millis"
+        UtcDateText "utc_date_text" UnixSeconds "unix_seconds"
+        RandomUuid "random_uuid" UniqueUuid "unique_uuid" RandomHex "random_hex"
+        BlindType "blind_type" UpdateTrigger "update_trigger"
+    }
+}
+
+names! {
+    /// What `traits` may say of a dialect's expressions.
+    Habit {
+        TakesExpressions "takes_expressions" BooleansAreIntegers "booleans_are_integers"
+        NarrowArithmetic "narrow_arithmetic" DecimalsAreFloats "decimals_are_floats" TimesAreText "times_are_text"
+        ClockIsUtc "clock_is_utc" EmptyIsNull "empty_is_null" CharDropsPadding "char_drops_padding"
+        BackslashInPatterns "backslash_in_patterns" NamesMayBeText "names_may_be_text"
+    }
+}
+
+impl Operation {
+    /// The key of `since` that stands for every operation.
+    pub const EVERY: &str = "all";
+
+    pub fn operands(self) -> usize {
+        use Operation::*;
+        match self {
+            If | Substring | Replace => 3,
+            Add | Subtract | Multiply | DivideIntegers | DivideFloats | Remainder | Coalesce | CoalesceAsFirst
+            | NullIf | Concat | ConcatSkippingNulls | Left | Like | LikeBlind | LikeAsciiBlind | LikeBracketed
+            | Glob | WithEscape => 2,
+            Negate | Absolute | AsInteger | AsDecimal | AsFloat | BooleanAsInteger | IntegerAsText | UuidAsText
+            | CharLength | ByteLength | TrimmedLength | Trim | TrimStart | TrimEnd | Lower | Upper | LowerAscii
+            | UpperAscii | Exact | Midnight | BlindType => 1,
+            LocalTimestamp | LocalDate | LocalTime | LocalText | UtcTimestamp | UtcDate | UtcTime | UtcText
+            | UtcTextMillis | UtcIso | UtcIsoMillis | UtcDateText | UnixSeconds | RandomUuid | UniqueUuid
+            | RandomHex | UpdateTrigger => 0,
+        }
+    }
+
+    fn template_key(self) -> TemplateKey {
+        const OPERANDS: &[&str] = &["a", "b", "c"];
+        match self.operands() {
+            0 if self == Self::UpdateTrigger => {
+                key("", &["table name function column value old_row new_row"], &["table", "column"])
+            }
+            0 => key("", &["scale"], &[]),
+            count => key("", &OPERANDS[..count], &OPERANDS[..count]),
+        }
+    }
+}
+
+pub(super) fn check(spellings: &Spellings) -> Vec<Flaw> {
+    let operations = Vec::from_iter(Operation::ALL.iter().map(|operation| operation.name()));
+    let habits = Vec::from_iter(Habit::ALL.iter().map(|habit| habit.name()));
+    let unknown = |sort, name: &str, known: &[&'static str]| {
+        (!known.contains(&name)).then(|| words::unknown(sort, name, misspelt(name, known.iter().copied()), known))
+    };
+    let read = spellings.read.iter().map(|(name, forms)| ("read", name, forms.as_slice()));
+    let written = spellings.write.iter().map(|(name, form)| ("write", name, std::slice::from_ref(form)));
+    let mut flaws = Vec::new();
+    for (table, name, forms) in read.chain(written) {
+        flaws.extend(unknown("operation", name, &operations).map(|flaw| flaw.within(table)));
+        if let Some(operation) = Operation::ALL.iter().find(|operation| operation.name() == name) {
+            let of_forms = forms.iter().flat_map(|form| template::check(form, &operation.template_key()));
+            flaws.extend(of_forms.map(|flaw| flaw.within(format_args!("{table}.{name}"))));
+        }
+    }
+    for (name, version) in &spellings.since {
+        let of_name = if name == Operation::EVERY { None } else { unknown("operation", name, &operations) };
+        flaws.extend(of_name.into_iter().chain(words::version(version)).map(|flaw| flaw.within("since")));
+    }
+    flaws.extend(spellings.traits.keys().filter_map(|name| unknown("trait", name, &habits)));
+    flaws
+}

@@ -1,0 +1,186 @@
+//! Comparisons, which must take the same values for equal as the source does.
+
+use chrono::{NaiveDate, NaiveDateTime};
+use typehop_loader::{Habit, Operation};
+use typehop_plugin::{Equality, Kind, Zone};
+use typehop_types::fill;
+
+use crate::numbers::{DOUBLE_DIGITS, limit, significant_digits};
+use crate::rebuild::Rebuild;
+use crate::term::{Class, Result, Sort, Term, Text, listed, not_for, refuse};
+
+pub(crate) const ACCENTS: &str =
+    "it ignores letter case, but no longer accents or other likenesses of the source's collation";
+const TIMES_AS_TEXT: &str = "one side compares times as text, which agrees only while all are written in one format";
+
+impl Rebuild<'_> {
+    /// `name` is an operator, `IN` or `BETWEEN`.
+    pub fn compare(&self, name: &str, operands: Vec<Term>) -> Result<Term> {
+        let is_equality = matches!(name, "=" | "<>" | "IN");
+        if let ("=" | "<>", [truth, number]) = (name, &operands[..])
+            && truth.sort == Sort::Condition
+            && let Some(bit @ ("0" | "1")) = number.number().and(number.literal.as_deref())
+        {
+            return if (name == "=") == (bit == "1") { Ok(truth.clone()) } else { self.not(truth.clone()) };
+        }
+        let any = |is_it: fn(&Sort) -> bool| operands.iter().any(|operand| is_it(&operand.sort));
+        let terms = if any(|sort| matches!(sort, Sort::Moment(..))) {
+            self.comparable_moments(&operands)
+        } else if any(|sort| matches!(sort, Sort::Label(..))) {
+            if is_equality { self.comparable_labels(&operands)? } else { None }
+        } else if operands.iter().all(|operand| matches!(operand.sort, Sort::Text(_))) {
+            if !is_equality {
+                return refuse("the order of texts turns on the collation");
+            }
+            Some(self.comparable_texts(operands.clone())?)
+        } else if operands.iter().all(|operand| operand.sort == Sort::Condition) {
+            Some(operands.clone())
+        } else {
+            self.comparable_numbers(&operands)?
+        };
+        let terms = terms.ok_or_else(|| not_for(&format!("`{name}`"), &operands))?;
+        let first = terms[0].bracketed();
+        let beside = |term: &Term| if term.literal.is_some() { term.sql.clone() } else { term.bracketed() };
+        let sql = match name {
+            "IN" => format!("{first} IN ({})", listed(&terms[1..])),
+            "BETWEEN" => format!("{first} BETWEEN {} AND {}", beside(&terms[1]), beside(&terms[2])),
+            _ => format!("{first} {name} {}", beside(&terms[1])),
+        };
+        Ok(Term::open(sql, Sort::Condition))
+    }
+
+    fn comparable_numbers(&self, operands: &[Term]) -> Result<Option<Vec<Term>>> {
+        if !operands.iter().all(|operand| operand.is_truth() || operand.number().is_some()) {
+            return Ok(None);
+        }
+        let terms = operands.iter().map(|operand| self.as_number(operand.clone())).collect::<Result<Vec<_>>>()?;
+        let numbers = || terms.iter().filter_map(|term| Some((term.literal.as_deref(), term.number()?)));
+        let widest = numbers().filter(|(literal, _)| literal.is_none()).map(|(_, number)| number.class).max();
+        let has_double = numbers().any(|(_, number)| number.class == Class::Double);
+        // An exact number beside a float is rounded to one in some dialects, and not in others.
+        let agree = numbers().all(|(literal, number)| match (widest, literal) {
+            (Some(Class::Single), Some(digits)) => digits.parse::<f64>().is_ok_and(is_exact_single),
+            (Some(Class::Single), None) => number.class == Class::Single,
+            (_, Some(digits)) if has_double => significant_digits(digits) <= DOUBLE_DIGITS,
+            (Some(Class::Double), None) if number.class != Class::Double => {
+                number.class == Class::Integer && number.magnitude <= limit(54)
+            }
+            _ => true,
+        });
+        Ok(agree.then_some(terms))
+    }
+
+    fn comparable_labels(&self, operands: &[Term]) -> Result<Option<Vec<Term>>> {
+        let Sort::Label(labels, is_held_exactly) = &operands[0].sort else { return Ok(None) };
+        let is_label = |term: &Term| term.text_literal().is_some_and(|text| labels.iter().any(|label| label == text));
+        if !operands[1..].iter().all(is_label) {
+            return Ok(None);
+        }
+        let mut terms = operands.to_vec();
+        if !is_held_exactly {
+            terms[0] = self.to.write(Operation::Exact, &[&operands[0]], Sort::Null)?;
+        }
+        Ok(Some(terms))
+    }
+
+    fn comparable_moments(&self, operands: &[Term]) -> Option<Vec<Term>> {
+        let sort = operands.iter().map(|operand| &operand.sort).find(|sort| matches!(sort, Sort::Moment(..)))?;
+        let Sort::Moment((kind, zone), (_, target_zone)) = *sort else { return None };
+        let is_text = self.either_has(Habit::TimesAreText);
+        if kind == Kind::Time && zone != Zone::Local {
+            return None;
+        }
+        let syntax = self.to.0.syntax();
+        let literal = |text: &str| {
+            let day = NaiveDate::parse_from_str(text, "%Y-%m-%d").ok();
+            let (form, value) = match kind {
+                Kind::Date => (syntax.get_date_literal(), day?.to_string()),
+                Kind::Timestamp if !is_text && zone == Zone::Local && target_zone == Zone::Local => {
+                    let moment = NaiveDateTime::parse_from_str(text, "%Y-%m-%d %H:%M:%S").ok();
+                    (syntax.get_timestamp_literal(), moment.or(day.map(NaiveDateTime::from))?.to_string())
+                }
+                _ => return None,
+            };
+            let is_in_full = value.starts_with(text) && text.len() >= "2000-01-01".len();
+            let is_usual = text.starts_with(|c: char| ('1'..='9').contains(&c)) && !text.ends_with(":60");
+            (is_in_full && is_usual).then(|| Term::closed(fill(form, &[("value", &self.quoted(&value))]), sort.clone()))
+        };
+        if is_text && kind != Kind::Date {
+            self.beware(TIMES_AS_TEXT);
+        }
+        operands
+            .iter()
+            .map(|it| if it.sort == *sort { Some(it.clone()) } else { literal(it.text_literal()?) })
+            .collect()
+    }
+
+    /// How the source compares these texts with each other.
+    pub fn equality_of(&self, texts: &[Term]) -> Result<Equality> {
+        let mut equalities =
+            texts.iter().filter(|it| it.literal.is_none()).map(|it| it.text().and_then(|it| it.equality));
+        let first = equalities.next().unwrap_or_else(|| self.from.equality(None));
+        match first {
+            Some(equality) if equalities.all(|other| other == first) => Ok(equality),
+            _ => refuse("it compares texts under a collation that is not known"),
+        }
+    }
+
+    /// The texts, changed so that the target takes them for equal just where the source does.
+    pub fn comparable_texts(&self, mut texts: Vec<Term>) -> Result<Vec<Term>> {
+        let equality = self.equality_of(&texts)?;
+        let is_padded = |term: &Term| term.text().is_some_and(|text| text.is_padded());
+        let is_unaffected = |term: &Term| is_padded(term) || term.text_literal().is_some_and(|it| !it.ends_with(' '));
+        if matches!(equality, Equality::Padded | Equality::BlindPadded) {
+            texts = texts.iter().map(|text| self.trimmed_end(text)).collect::<Result<_>>()?;
+        } else if texts.iter().any(is_padded) && !texts.iter().all(is_unaffected) {
+            return refuse("it compares a padded text with one whose trailing spaces may count");
+        }
+        let is_against_nothing = texts.len() == 2 && texts.iter().any(|text| text.text_literal() == Some(""));
+        if !is_against_nothing {
+            texts = texts.iter().map(|text| self.folded(text, equality)).collect::<Result<_>>()?;
+        }
+        if texts.iter().filter_map(Term::text).any(|text| !text.is_held_exactly) {
+            // One operand's collation decides for all. A literal could be in another character set.
+            let first = texts.iter().position(|text| text.literal.is_none()).unwrap_or(0);
+            let has_only_literals_beside = texts.iter().filter(|text| text.literal.is_none()).count() == 1;
+            if !(has_only_literals_beside && texts[first].text().is_some_and(|text| text.is_held_exactly)) {
+                texts[first] = self.held_exactly(&texts[first])?;
+            }
+        }
+        Ok(texts)
+    }
+
+    pub fn held_exactly(&self, term: &Term) -> Result<Term> {
+        let sort = term.text().map_or(Sort::Null, |text| Sort::Text(Text { is_held_exactly: true, ..text }));
+        self.to.write(Operation::Exact, &[term], sort)
+    }
+
+    /// A text without the differences of letter case that this equality passes over.
+    pub fn folded(&self, term: &Term, equality: Equality) -> Result<Term> {
+        let operation = match equality {
+            Equality::Exact | Equality::Padded => return Ok(term.clone()),
+            Equality::AsciiBlind => Operation::LowerAscii,
+            _ => {
+                self.beware(ACCENTS);
+                Operation::Lower
+            }
+        };
+        match term.text_literal() {
+            Some(text) if text.is_ascii() || operation == Operation::LowerAscii => {
+                self.text(&text.to_ascii_lowercase())
+            }
+            Some(_) => refuse("the source's collation decides which letters beyond ASCII are alike"),
+            // The caveat covers the letters that the target does not fold.
+            None if operation == Operation::Lower && self.to.form(operation).is_none() => {
+                self.to.write(Operation::LowerAscii, &[term], term.sort.clone())
+            }
+            None if operation == Operation::Lower => self.to.write(operation, &[term], term.sort.clone()),
+            None => self.change_case(operation, term, term.sort.clone()),
+        }
+    }
+}
+
+/// A 32-bit float holds it, and so does that float's shortest decimal form.
+fn is_exact_single(number: f64) -> bool {
+    (number * 4.0).fract() == 0.0 && number.abs() <= 100_000.0
+}

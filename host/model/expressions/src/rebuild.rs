@@ -1,0 +1,209 @@
+//! The walk from the leaves up, and the choice of an operation for each part.
+
+use std::cell::{OnceCell, RefCell};
+
+use typehop_loader::{Habit, Operation};
+use typehop_plugin::{Domain, Equality, Kind, Special, Syntax};
+
+use crate::side::Side;
+use crate::term::{Operand, Result, Sort, Term, Text, not_for, refuse};
+use crate::tree::{Bound, Node};
+
+/// Some operations repeat an operand, so a short expression could grow without end.
+const LONGEST_SQL: usize = 128 * 1024;
+
+pub(crate) struct Ends {
+    pub from: Side,
+    pub to: Side,
+    pub forms: OnceCell<Vec<(Operation, Node)>>,
+    pub string_literal: fn(&Syntax, &str) -> String,
+}
+
+/// The translation of one expression.
+pub(crate) struct Rebuild<'a> {
+    ends: &'a Ends,
+    pub from: &'a Side,
+    pub to: &'a Side,
+    columns: &'a [Operand<'a>],
+    /// Only a default may give another value each time.
+    is_default: bool,
+    pub caveats: RefCell<Vec<&'static str>>,
+}
+
+impl<'a> Rebuild<'a> {
+    pub fn new(ends: &'a Ends, columns: &'a [Operand<'a>]) -> Self {
+        Self { ends, from: &ends.from, to: &ends.to, columns, is_default: false, caveats: RefCell::default() }
+    }
+
+    pub fn of_default(ends: &'a Ends) -> Self {
+        Self { is_default: true, ..Self::new(ends, &[]) }
+    }
+
+    pub fn beware(&self, caveat: &'static str) {
+        let mut caveats = self.caveats.borrow_mut();
+        if !caveats.contains(&caveat) {
+            caveats.push(caveat);
+        }
+    }
+
+    pub fn either_has(&self, habit: Habit) -> bool {
+        self.from.has(habit) || self.to.has(habit)
+    }
+
+    pub fn quoted(&self, text: &str) -> String {
+        (self.ends.string_literal)(self.to.0.syntax(), text)
+    }
+
+    pub fn term(&self, node: &Node) -> Result<Term> {
+        bounded(self.unbounded(node)?)
+    }
+
+    fn terms<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> Result<Vec<Term>> {
+        let mut length = 0;
+        let counted = |node| {
+            let term = self.term(node)?;
+            length += term.sql.len();
+            within_bounds(length).map(|()| term)
+        };
+        nodes.into_iter().map(counted).collect()
+    }
+
+    fn unbounded(&self, node: &Node) -> Result<Term> {
+        if let Node::Name { text, .. } = node
+            && let Some(column) = self.column_named(text)
+        {
+            return Ok(self.column(column));
+        }
+        if let Some((operations, operands)) = self.spelled(node) {
+            return self.apply_any(&operations, node, self.terms(operands)?);
+        }
+        match node {
+            // Any other name may be that of a column which is not copied.
+            Node::Name { text, .. } if text.is_empty() && self.from.has(Habit::NamesMayBeText) => self.text(text),
+            Node::Name { text, .. } | Node::Hole(text) => refuse(format!("`{text}` is not a column that it can use")),
+            Node::Number(digits) => self.number(digits),
+            Node::Text(text) => self.text(text),
+            Node::Cast(inner, name) => self.cast(self.term(inner)?, name),
+            Node::Apply(name, _) if name.ends_with(')') => refuse(format!("the function {name} is not translated")),
+            Node::Apply(name, operands) => self.operator(name, self.terms(operands)?),
+        }
+    }
+
+    fn column_named(&self, name: &str) -> Option<&Operand<'a>> {
+        let columns = || self.columns.iter();
+        columns().find(|it| it.name == name).or_else(|| columns().find(|it| it.name.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn has_label(&self, text: &str) -> bool {
+        self.columns.iter().flat_map(|column| &column.source.labels).any(|label| label == text)
+    }
+
+    /// The operations that are spelled as this node is, and its operands.
+    pub fn spelled<'n>(&self, node: &'n Node) -> Option<(Vec<Operation>, Vec<&'n Node>)> {
+        let mut found: Option<(Vec<Operation>, Vec<&Node>)> = None;
+        for (operation, form) in self.ends.forms.get_or_init(|| self.from.forms()) {
+            let Some(operands) = operands_in(*operation, form, node) else { continue };
+            let (operations, first) = found.get_or_insert_with(|| (Vec::new(), operands.clone()));
+            if first.len() == operands.len() && first.iter().zip(&operands).all(|(a, b)| std::ptr::eq(*a, *b)) {
+                operations.push(*operation);
+            }
+        }
+        found
+    }
+
+    /// One spelling may mean several operations, which the operands' types tell apart.
+    fn apply_any(&self, operations: &[Operation], node: &Node, operands: Vec<Term>) -> Result<Term> {
+        // `+` joins two texts, but adds a text to a number.
+        let is_overloaded = operations.contains(&Operation::Add);
+        let has_number = operands.iter().any(|operand| matches!(operand.sort, Sort::Number(_)));
+        for &operation in operations {
+            if !(operation == Operation::Concat && is_overloaded && has_number)
+                && let Some(term) = self.apply(operation, &operands)?
+            {
+                return Ok(term);
+            }
+        }
+        let name = if let Node::Apply(name, _) = node { name } else { "a cast" };
+        Err(not_for(&format!("`{name}`"), &operands))
+    }
+
+    /// `None` if the operation is not for such operands.
+    fn apply(&self, operation: Operation, operands: &[Term]) -> Result<Option<Term>> {
+        use Operation::*;
+        match operation {
+            Add | Subtract | Multiply | Negate | Absolute | DivideIntegers | DivideFloats | Remainder => {
+                self.arithmetic(operation, operands)
+            }
+            Coalesce | CoalesceAsFirst | NullIf | If => self.choice(operation, operands),
+            Like | LikeBlind | LikeAsciiBlind | LikeBracketed | Glob | WithEscape => self.pattern(operation, operands),
+            Concat | ConcatSkippingNulls => self.concat(operation, operands),
+            _ if operation.operands() > 0 => self.text_function(operation, operands),
+            _ if self.is_default => self.fresh(operation).map(Some),
+            _ => refuse("it reads the clock or makes an id, which only a default may"),
+        }
+    }
+
+    fn column(&self, column: &Operand) -> Term {
+        let sort = column.target.and_then(|target| self.sort_of(column, target));
+        let opaque = || Sort::Opaque(format!("the type of column {}", column.name));
+        Term::closed(column.sql.clone(), sort.unwrap_or_else(opaque))
+    }
+
+    fn sort_of(&self, column: &Operand, target: &Domain) -> Option<Sort> {
+        let source = column.source;
+        // A key's column may get a blind collation later.
+        let is_held_exactly = self.to.equality(column.target_collation) == Some(Equality::Exact)
+            && self.to.form(Operation::BlindType).is_none();
+        Some(match (source.kind, target.kind) {
+            (Kind::Boolean | Kind::Integer, Kind::Boolean) => self.stored_truth(),
+            (Kind::Boolean, Kind::Integer) if !target.unsigned => Sort::Flag,
+            (Kind::Integer | Kind::Decimal | Kind::Float, _) => Sort::Number(self.number_column(source, target)?),
+            (Kind::Text, Kind::Text) => Sort::Text(Text {
+                equality: self.from.equality(column.source_collation),
+                is_usual: column.source_collation.is_none(),
+                is_held_exactly,
+                padded: (source.fixed, target.fixed),
+                may_be_astral: source.has(Special::Astral),
+            }),
+            (Kind::Enum, Kind::Enum) => Sort::Label(source.labels.clone(), true),
+            (Kind::Enum, Kind::Text) => Sort::Label(source.labels.clone(), is_held_exactly),
+            (Kind::Date, Kind::Date)
+            | (Kind::Timestamp, Kind::Timestamp)
+            | (Kind::Time | Kind::Duration, Kind::Time) => {
+                Sort::Moment((source.kind, source.zone), (target.kind, target.zone))
+            }
+            (Kind::Time | Kind::Duration, Kind::Duration) if !self.to.has(Habit::TimesAreText) => {
+                Sort::Moment((source.kind, source.zone), (target.kind, target.zone))
+            }
+            _ => return None,
+        })
+    }
+}
+
+pub(crate) fn bounded(term: Term) -> Result<Term> {
+    within_bounds(term.sql.len()).map(|()| term)
+}
+
+pub(crate) fn within_bounds(length: usize) -> Result<()> {
+    if length > LONGEST_SQL {
+        refuse(format!("its translation would be longer than {LONGEST_SQL} bytes"))
+    } else {
+        Ok(())
+    }
+}
+
+fn operands_in<'n>(operation: Operation, form: &Node, node: &'n Node) -> Option<Vec<&'n Node>> {
+    let takes_many = matches!(operation, Operation::Coalesce | Operation::Concat | Operation::ConcatSkippingNulls);
+    if let (Node::Apply(own_name, own), Node::Apply(name, operands)) = (form, node)
+        && takes_many
+        && own_name == name
+        && operands.len() > 2
+        && *own == [Node::Hole("a".into()), Node::Hole("b".into())]
+    {
+        return Some(operands.iter().collect());
+    }
+    let mut bound = Bound::default();
+    let is_match = form.matches(node, &mut bound);
+    let operands = Vec::from_iter(bound.into_iter().flatten());
+    (is_match && operands.len() == operation.operands()).then_some(operands)
+}

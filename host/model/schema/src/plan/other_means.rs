@@ -1,0 +1,142 @@
+//! What a target lacks a word for, but can do in another way.
+
+use twox_hash::XxHash3_128;
+use typehop_expressions::Operation;
+use typehop_findings::Code;
+use typehop_plugin::Kind;
+
+use super::column::ColumnDraft;
+use super::detail::{Feature, Form};
+use super::draft::Draft;
+use super::translate::meaning_changed;
+use super::{Ends, TablePlan};
+use crate::{DefaultValue, Expression, Index, IndexKey, IndexPart, TableName, fill};
+
+/// Gives a free name for a constraint on these columns, with this word at its end.
+pub(super) type Namer<'n> = &'n mut dyn FnMut(&[String], &str) -> String;
+
+impl Draft<'_> {
+    /// An enum that becomes a text still takes only its labels.
+    pub fn add_label_checks(&self, ends: &Ends, name: Namer, plan: &mut TablePlan) {
+        let becomes_text = |column: &&ColumnDraft| {
+            let source = &column.reading.domain;
+            let is_enum = source.kind == Kind::Enum && !source.labels.is_empty();
+            is_enum && column.kind() == Some(Kind::Text) && !column.options.chooses_type()
+        };
+        if self.allows_details(ends).is_err() {
+            return;
+        }
+        for column in self.columns.iter().filter(becomes_text) {
+            let feature = Feature::of_column(Code::CheckLeftOut, "the enum", &column.source.name);
+            let condition = ends.translator.among_labels(&column.operand(ends)).map_err(|why| why.to_string());
+            let name = name(std::slice::from_ref(&column.name), "check");
+            let form = condition.and_then(|condition| self.check_form(ends, Some(name), condition, plan));
+            if form.is_ok() && !column.reading.domain.labels.is_sorted() {
+                let changed =
+                    meaning_changed(&feature.label, &["it sorts as text, and not in the order of its labels"]);
+                plan.notes.extend(changed.map(|finding| finding.column(&column.source.name)));
+            }
+            plan.offer(feature, String::new(), form);
+        }
+    }
+
+    /// What does the work of ON UPDATE.
+    pub fn update_trigger(&self, ends: &Ends, position: usize) -> Result<Form, String> {
+        let sql = &ends.to;
+        let column = &self.columns[position];
+        let template = ends.template(ends.translator.target_form(Operation::UpdateTrigger).unwrap_or_default())?;
+        let value = column.clock(ends, &DefaultValue::Now).unwrap_or_else(|| Err(ends.lacks_it()))?.sql;
+        if column.name.contains("$$") {
+            return Err("its name would end the trigger's body".into());
+        }
+        // The digits keep table `a_b` with column `c` apart from table `a` with column `b_c`.
+        let digits = XxHash3_128::oneshot(format!("{}\0{}", self.name.name, column.name).as_bytes()) & 0xffff_ffff;
+        let name = sql.derived_name(&format!("{}_{}", self.name.name, column.name), &format!("_stamp_{digits:08x}"));
+        let row = |which: &str| {
+            let others = self.columns.iter().filter(|other| other.name != column.name);
+            Vec::from_iter(others.map(|other| format!("{which}.{}", sql.name(&other.name)))).join(", ")
+        };
+        let values = vec![
+            ("name", sql.name(&name)),
+            ("function", sql.table(&TableName { name, ..self.name.clone() })),
+            ("column", sql.name(&column.name)),
+            ("value", value),
+            ("old_row", row("OLD")),
+            ("new_row", row("NEW")),
+        ];
+        Ok(Form::Statement(template.to_owned(), values))
+    }
+
+    /// A unique key that ignores letter case in the source does so in the target. Its exact twin stays, for foreign
+    /// keys. `is_linked` says whether one of those has the column at a position, on either of its sides.
+    pub fn add_blind_keys(&self, ends: &Ends, is_linked: impl Fn(usize) -> bool, name: Namer, plan: &mut TablePlan) {
+        // Of any other source, a column's collation is only a guess.
+        if ends.are_one_dialect() || self.allows_details(ends).is_err() || !ends.from.syntax().get_details() {
+            return;
+        }
+        let uniques = self.indexes.iter().filter(|(index, _)| index.unique).map(|(_, columns)| columns);
+        let mut recollated = Vec::new();
+        for key in std::iter::once(&self.primary_key).chain(uniques) {
+            let loses_it = |position: &usize| ends.translator.loses_blindness(&self.columns[*position].operand(ends));
+            let blind = Vec::from_iter(key.iter().copied().filter(loses_it));
+            let is_free = |&position: &usize| !is_linked(position) && !self.columns[position].source.generated;
+            match ends.translator.target_form(Operation::BlindType) {
+                _ if blind.is_empty() => {}
+                Some(form) if blind.iter().all(is_free) => {
+                    for position in blind {
+                        if !recollated.contains(&position) {
+                            recollated.push(position);
+                            self.recollate(ends, position, form, plan);
+                        }
+                    }
+                }
+                _ => self.add_blind_index(ends, (key, &blind), name, plan),
+            }
+        }
+    }
+
+    /// After the rows, since the collation may take two of them for one.
+    fn recollate(&self, ends: &Ends, position: usize, form: &str, plan: &mut TablePlan) {
+        let column = &self.columns[position];
+        let source = &column.source.name;
+        let blind_type = fill(form, &[("a", &column.written.column_type)]);
+        let exact_type = std::mem::replace(&mut plan.columns[position].sql.column_type, blind_type.clone());
+        let definition = plan.definition(&self.name, position);
+        plan.columns[position].sql.column_type = exact_type;
+        let values = vec![("definition", definition), ("type", blind_type), ("column", ends.to.name(&column.name))];
+        let feature = Feature::of_column(Code::CollationLeftOut, "the collation", source);
+
+        plan.notes.retain(|note| note.code != Code::CollationLeftOut || note.column.as_ref() != Some(source));
+        let caveat = "though it ignores letter case, it may differ on accents and on letters beyond ASCII";
+        plan.notes.extend(meaning_changed(&feature.label, &[caveat]).map(|finding| finding.column(source)));
+        let template = ends.template(ends.to.syntax().get_modify_column());
+        plan.offer(feature, String::new(), template.map(|template| Form::Statement(template.to_owned(), values)));
+    }
+
+    fn add_blind_index(&self, ends: &Ends, (key, blind): (&[usize], &[usize]), name: Namer, plan: &mut TablePlan) {
+        let part = |position: &usize| {
+            let column = &self.columns[*position];
+            if !blind.contains(position) {
+                return Ok(IndexPart::of(&column.name));
+            }
+            // What `lower` leaves of the collation is in the column's own finding.
+            let folded = ends.translator.key(&ends.source.name(&column.source.name), &[column.operand(ends)]);
+            let sql = folded.map_err(|why| why.to_string())?.sql;
+            Ok(IndexPart::new(IndexKey::Expression(Expression { sql, ..Expression::default() })))
+        };
+        let parts: Result<Vec<IndexPart>, String> = match ends.to.syntax().get_expression_indexes() {
+            true => key.iter().map(part).collect(),
+            false => Err(format!("{} has no index on expressions", ends.to.mapper().id())),
+        };
+        let form = parts.map(|parts| {
+            let plain = Vec::from_iter(key.iter().copied().filter(|position| !blind.contains(position)));
+            let mut index = Index::new(Some(name(&self.names(key), "nocase")), self.names(&plain), true);
+            index.clauses.parts = parts;
+            plan.table.special_indexes.push(index.clone());
+            Form::SpecialIndex(Box::new(index))
+        });
+        let columns = Vec::from_iter(key.iter().map(|&position| self.columns[position].source.name.as_str()));
+        let label = format!("the blindness to letter case of the key ({})", columns.join(", "));
+        plan.offer(Feature::new(Code::CollationLeftOut, label), String::new(), form);
+    }
+}

@@ -1,0 +1,76 @@
+//! <https://www.postgresql.org/docs/current/functions.html>, in the forms that `pg_get_expr` prints too.
+
+use typehop_plugin::{Equality, Spellings};
+
+const UTC: &str = "now() AT TIME ZONE 'UTC'";
+
+/// `*<>` compares the rows' bytes, so it works for types that have no `=`.
+const UPDATE_TRIGGER: &str = "CREATE OR REPLACE FUNCTION {function}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN \
+    IF NEW.{column} IS NOT DISTINCT FROM OLD.{column} AND NEW *<> OLD THEN NEW.{column} := {value}; END IF; \
+    RETURN NEW; END $$;\n\
+    CREATE TRIGGER {name} BEFORE UPDATE ON {table} FOR EACH ROW EXECUTE PROCEDURE {function}()";
+
+pub fn spellings() -> Spellings {
+    let utc_as = |format: &str| format!("to_char({UTC}, '{format}')");
+    let clocks = ["now()", "CURRENT_TIMESTAMP", "CURRENT_TIMESTAMP({scale})", "statement_timestamp()"];
+    let in_utc = |clock| [format!("{clock} AT TIME ZONE 'UTC'"), format!("timezone('UTC', {clock})")];
+    // An extension's function is printed with its schema unless that is on the search path.
+    let of_extension = |call| ["", "public.", "extensions."].map(|schema| format!("{schema}{call}"));
+    Spellings::new()
+        .with_trait("takes_expressions", true)
+        .with_trait("narrow_arithmetic", true)
+        .with_trait("char_drops_padding", true)
+        .with_trait("backslash_in_patterns", true)
+        .collation("default", Equality::Exact)
+        .collation("c", Equality::Exact)
+        .collation("posix", Equality::Exact)
+        .collation("*-x-icu", Equality::Exact)
+        .collation("*.utf8", Equality::Exact)
+        .spell("divide_integers", ["{a} / {b}"])
+        .spell("divide_floats", ["{a} / {b}"])
+        .spell("remainder", ["{a} % {b}", "mod({a}, {b})"])
+        .write("as_integer", "CAST({a} AS BIGINT)")
+        .write("as_decimal", "CAST({a} AS NUMERIC)")
+        .write("as_float", "CAST({a} AS DOUBLE PRECISION)")
+        .write("boolean_as_integer", "CAST({a} AS INTEGER)")
+        .write("integer_as_text", "CAST({a} AS TEXT)")
+        .write("uuid_as_text", "CAST({a} AS TEXT)")
+        .spell("concat", ["{a} || {b}"])
+        .read("concat_skipping_nulls", ["concat({a}, {b})"])
+        .spell("char_length", ["char_length({a})", "character_length({a})", "length({a})"])
+        .spell("byte_length", ["octet_length({a})"])
+        .spell("trim", ["btrim({a})", "trim({a})", "trim(BOTH FROM {a})"])
+        .spell("trim_start", ["ltrim({a})", "trim(LEADING FROM {a})"])
+        .spell("trim_end", ["rtrim({a})", "trim(TRAILING FROM {a})"])
+        .spell("substring", ["substr({a}, {b}, {c})", "substring({a}, {b}, {c})", "substring({a} FROM {b} FOR {c})"])
+        .read("left", ["left({a}, {b})"])
+        .spell("replace", ["replace({a}, {b}, {c})"])
+        .spell("lower", ["lower({a})"])
+        .spell("upper", ["upper({a})"])
+        .spell("lower_ascii", ["lower({a} COLLATE \"C\")"])
+        .spell("upper_ascii", ["upper({a} COLLATE \"C\")"])
+        .spell("exact", ["{a} COLLATE \"C\""])
+        .spell("like", ["{a} LIKE {b}", "{a} ~~ {b}"])
+        .read("like_blind", ["{a} ILIKE {b}", "{a} ~~* {b}"])
+        .read("with_escape", ["{a} ESCAPE {b}", "like_escape({a}, {b})"])
+        .write("midnight", "{a}")
+        .read("local_timestamp", ["clock_timestamp()"])
+        .read("utc_timestamp", clocks.into_iter().flat_map(in_utc))
+        .write("utc_timestamp", UTC)
+        .write("utc_date", format!("CAST({UTC} AS DATE)"))
+        .write("utc_time", format!("CAST({UTC} AS TIME)"))
+        .write("local_text", "to_char(now(), 'YYYY-MM-DD HH24:MI:SS')")
+        .write("utc_text", utc_as("YYYY-MM-DD HH24:MI:SS"))
+        .write("utc_text_millis", utc_as("YYYY-MM-DD HH24:MI:SS.MS"))
+        .write("utc_iso", utc_as("YYYY-MM-DD\"T\"HH24:MI:SS\"Z\""))
+        .write("utc_iso_millis", utc_as("YYYY-MM-DD\"T\"HH24:MI:SS.MS\"Z\""))
+        .write("utc_date_text", utc_as("YYYY-MM-DD"))
+        .write("unix_seconds", "CAST(floor(extract(epoch FROM now())) AS BIGINT)")
+        .read("random_uuid", ["gen_random_uuid()", "uuid_generate_v4()", "uuidv4()"].into_iter().flat_map(of_extension))
+        .write("random_uuid", "gen_random_uuid()")
+        .since("random_uuid", "13")
+        .read("unique_uuid", ["uuid_generate_v1()", "uuid_generate_v1mc()"].into_iter().flat_map(of_extension))
+        .write("random_hex", "md5(CAST(gen_random_uuid() AS TEXT))")
+        .since("random_hex", "13")
+        .write("update_trigger", UPDATE_TRIGGER)
+}
