@@ -137,7 +137,7 @@ fn an_excluded_view_is_no_finding() {
     let sandbox = Sandbox::with_drivers();
     sandbox.write("views.sql", script);
     let check = |source: &[&str], view| {
-        let ddl = sandbox.run(&[&["ddl", "--to", "postgresql", "--json", "--exclude", view], source].concat());
+        let ddl = sandbox.run(&[&["ddl", "--to", "oracle", "--json", "--exclude", view], source].concat());
         let findings = ddl.succeeds().json()["findings"].to_string().to_lowercase();
         assert!(findings.contains("view other") && !findings.contains("waived"), "{findings}");
     };

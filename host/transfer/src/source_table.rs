@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use typehop_connector::{Field, Scan, Source, TableOrQuery};
+use typehop_environment::Interrupt;
 use typehop_findings::Result;
-use typehop_schema::{ColumnOptions, SpecBinding, Table, TableName, TableRequest};
+use typehop_schema::{ColumnOptions, OnMisfit, Override, SpecBinding, Table, TableName, TableRequest};
+use typehop_types::{Mapper, Typing};
 use typehop_values::Batch;
 
 use crate::spooled::Spooled;
@@ -21,6 +23,10 @@ pub struct SourceTable {
     pub binding: SpecBinding,
     /// The overrides of its columns.
     pub options: BTreeMap<String, ColumnOptions>,
+    /// What a spec says of its columns, or of their types.
+    pub(crate) overrides: BTreeMap<String, Override>,
+    /// As [`TableRequest::tables_only`].
+    pub tables_only: bool,
     /// It, or another source table of the run, reads tables that it does not name: it is a query or a view.
     pub(crate) is_indirect: bool,
     /// Its rows, if they were read ahead.
@@ -35,6 +41,8 @@ impl SourceTable {
             into,
             binding: Default::default(),
             options: BTreeMap::new(),
+            overrides: BTreeMap::new(),
+            tables_only: false,
             is_indirect: false,
             spooled: Arc::default(),
         }
@@ -42,24 +50,66 @@ impl SourceTable {
 
     /// What the table would be created from.
     pub fn request(&self) -> TableRequest {
-        TableRequest { options: self.options.clone(), ..TableRequest::new(self.table.clone(), self.into.clone()) }
+        TableRequest {
+            options: self.options.clone(),
+            tables_only: self.tables_only,
+            ..TableRequest::new(self.table.clone(), self.into.clone())
+        }
     }
 
     pub(crate) fn table_or_query(&self) -> TableOrQuery<'_> {
         self.query.as_deref().map_or(TableOrQuery::Table(&self.table.name), TableOrQuery::Query)
     }
 
-    /// Every row, with these columns.
+    /// The policy for one of its columns, given the run's.
+    pub(crate) fn on_misfit(&self, column: &str, usual: OnMisfit) -> OnMisfit {
+        self.overrides.get(column).and_then(|given| given.on_misfit).unwrap_or(usual)
+    }
+
+    /// Whether a spec makes its rows other than those that the source has.
+    pub(crate) fn has_other_rows(&self) -> bool {
+        let alters_rows = |given: &Override| given.expression.is_some() || given.on_misfit.is_some();
+        self.binding.filter.is_some() || self.binding.query.is_some() || self.overrides.values().any(alters_rows)
+    }
+
+    /// Every row that was chosen, with these columns. A converted one has its values as they are stored.
     pub(crate) fn read(
         &self,
         source: &mut dyn Source,
         fields: &[Field],
         deliver: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<()> {
-        let scan = Scan::new(self.table_or_query(), fields);
+        let fields = self.as_stored(source.mapper(), fields)?;
         match self.spooled.get() {
-            Some(rows) => rows.read(&scan, deliver),
-            None => source.read(&scan, deliver),
+            Some(rows) => rows.read(&fields, deliver),
+            None => source.read(&self.scan(&fields), deliver),
         }
+    }
+
+    /// Reads its rows ahead, so that `read` no longer needs the source.
+    pub(crate) fn spool(&self, source: &mut dyn Source, fields: &[Field], interrupt: &Interrupt) -> Result<()> {
+        let fields = self.as_stored(source.mapper(), fields)?;
+        let rows = Spooled::fill(source, &self.scan(&fields), interrupt)?;
+        self.spooled.get_or_init(|| rows);
+        Ok(())
+    }
+
+    pub(crate) fn scan<'a>(&'a self, fields: &'a [Field]) -> Scan<'a> {
+        Scan { filter: self.binding.filter.as_deref(), ..Scan::new(self.table_or_query(), fields) }
+    }
+
+    /// The fields as the source must be asked for them.
+    fn as_stored(&self, from: &Mapper, fields: &[Field]) -> Result<Vec<Field>> {
+        let as_stored = |field: &Field| {
+            let name = &field.name;
+            let stored = match &field.reading.typing {
+                Typing::Converted(stored) => {
+                    Field::new(from, name, from.read_column(&self.table.name.name, name, &stored.declared)?)?
+                }
+                _ => field.clone(),
+            };
+            Ok(Field { expression: self.overrides.get(name).and_then(|given| given.expression.clone()), ..stored })
+        };
+        fields.iter().map(as_stored).collect()
     }
 }

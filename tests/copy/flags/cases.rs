@@ -158,6 +158,8 @@ pub const OF_SOURCES: &[Case] = &[
 
 /// Tried with `ddl`, whose target is a dialect.
 pub const OF_DDL: &[Case] = &[
+    case(&["--tables-only"], ALL).moot_on(ALL),
+    case(&["--left-out", "-"], &[]),
     general(&["--to", "oracle"]).shows("\"people\""),
     general(&["--no-timestamp"]).beside("--to oracle"),
     general(&["--server-version", "11"]).beside("--to oracle --server-version 23"),
@@ -189,6 +191,8 @@ pub const OF_TARGETS: &[Case] = &[
     case(&["--exclude", "payers"], ALL).beside("--strict").shows("copied"),
     case(&["--target-attribute", "QUOTE_ALL_FIELD=Y"], &[]),
     case(&["--evolve"], DATABASES).after("--skip-column ssn").beside("--mode replace").shows("finished"),
+    case(&["--tables-only"], ALL).beside("--dry-run").moot_on(ALL),
+    case(&["--left-out", "-"], &[]),
     case(&["--dry-run"], ALL).hides("copied"),
     case(&["--verify"], ALL_BUT_PIPES).shows("verified"),
     case(&["--json"], ALL_BUT_PIPES).shows("\"findings\""),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use typehop_findings::Result;
-use typehop_schema::{Table, TableName};
+use typehop_schema::{SchemaObject, Table, TableName};
 use typehop_types::Mapper;
 
 /// The one ability that every connector has, and on which the others build.
@@ -25,8 +25,13 @@ pub trait Catalog: Send {
     /// The tables of a schema, or of the connection's own, by name.
     fn tables(&mut self, schema: Option<&str>) -> Result<Vec<TableName>>;
 
-    /// What else that schema has, which a copy does not carry, such as `view sales`.
+    /// What else that schema has, such as `view sales`.
     fn other_objects(&mut self, _schema: Option<&str>) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Those of them whose text is known to a source that runs no queries.
+    fn defined_objects(&mut self) -> Result<Vec<SchemaObject>> {
         Ok(Vec::new())
     }
 

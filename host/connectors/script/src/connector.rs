@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use typehop_connector::{Catalog, Connector, Endpoint, Versions};
 use typehop_findings::{Code, Error, Finding, Result};
-use typehop_schema::{Table, TableFilter, TableName, TablePattern};
+use typehop_schema::{SchemaObject, Table, TableFilter, TableName, TablePattern};
 use typehop_sql::{LeftOut, Script, read_script};
 use typehop_types::{Dialects, Mapper};
 
@@ -21,6 +21,7 @@ struct ScriptContents {
     names: Vec<TableName>,
     tables: HashMap<TableName, Table>,
     left_out: LeftOut,
+    objects: Vec<SchemaObject>,
 }
 
 impl ScriptConnector {
@@ -47,10 +48,10 @@ impl ScriptConnector {
 
     fn read(&self) -> Result<ScriptContents> {
         let bytes = input::read(&self.endpoint)?;
-        let Script { tables, left_out } = read_script(&bytes, &self.mapper, &self.wanted)
+        let Script { tables, left_out, objects } = read_script(&bytes, &self.mapper, &self.wanted)
             .map_err(|error| error.within(input::name(&self.endpoint)))?;
         let names: Vec<TableName> = tables.iter().map(|table| table.name.clone()).collect();
-        Ok(ScriptContents { tables: names.iter().cloned().zip(tables).collect(), names, left_out })
+        Ok(ScriptContents { tables: names.iter().cloned().zip(tables).collect(), names, left_out, objects })
     }
 
     fn default_schema(&self) -> &str {
@@ -95,6 +96,10 @@ impl Catalog for ScriptConnector {
 
     fn other_objects(&mut self, _schema: Option<&str>) -> Result<Vec<String>> {
         Ok(self.contents()?.left_out.objects())
+    }
+
+    fn defined_objects(&mut self) -> Result<Vec<SchemaObject>> {
+        Ok(self.contents()?.objects.clone())
     }
 
     fn skipped_statements(&mut self) -> Result<Vec<String>> {

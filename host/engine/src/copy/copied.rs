@@ -25,7 +25,7 @@ pub struct Copied {
     pub rejected: u64,
     /// Where those are, if there are any.
     pub rejects_file: Option<String>,
-    /// The source's other objects, such as `view sales`.
+    /// The source's objects that are left out, such as `function total`.
     pub not_carried: Vec<String>,
     /// From the end of planning.
     pub seconds: f64,

@@ -18,13 +18,13 @@ use typehop_transfer::{self as transfer, Board, Plan, RunConnections, RunOptions
 pub use typehop_transfer::{MigrationOutcome, Mode, OnMisfit, Status};
 
 use crate::call::Call;
+use crate::request::left_out;
 use crate::{Control, Engine, Report};
 
 /// A copy that has begun to write.
 struct Underway {
     plan: Plan,
     board: Board,
-    left_out: Vec<String>,
 }
 
 impl Engine {
@@ -49,8 +49,8 @@ impl Engine {
         let request = request.clone();
         let previewed = call.supervise(move |call| {
             request.check(call)?;
-            let Planned { plan, left_out, .. } = planning::plan(call, &request, Role::Preview)?;
-            Ok((CopyPreview::new(&call.wording, &plan, left_out), plan.migration.halt))
+            let Planned { plan, .. } = planning::plan(call, &request, Role::Preview)?;
+            Ok((CopyPreview::new(&call.wording, &plan), plan.migration.halt))
         });
         match previewed {
             Ok((preview, Some(halt))) => call.report(Some(preview), Err(halt)),
@@ -65,15 +65,14 @@ fn run(call: &Call, request: &CopyRequest, underway: &OnceLock<Underway>) -> Res
     if request.target.location == "-" && request.verify {
         return Err(Error::usage("⟨option:verify⟩ does not go with rows on stdout").hint("copy to a file"));
     }
-    let Planned { from, to, source, target, turn: _turn, plan, left_out } =
-        planning::plan(call, request, Role::Target)?;
+    let Planned { from, to, source, target, turn: _turn, plan } = planning::plan(call, request, Role::Target)?;
     call.findings.check()?;
     call.caller.tell(Event::Planned {
         tables: plan.jobs.len(),
         estimated_rows: plan.jobs.iter().map(|job| job.source.table.estimated_rows).sum(),
         findings: call.wording.findings(call.findings.list()),
     });
-    let Underway { plan, board, .. } = underway.get_or_init(|| Underway { board: Board::new(&plan), plan, left_out });
+    let Underway { plan, board, .. } = underway.get_or_init(|| Underway { board: Board::new(&plan), plan });
     let ends = RunConnections { source, target, open_source: &|| call.open(&from), open_target: &|| call.open(&to) };
     let options = RunOptions {
         jobs: request.jobs.get().into(),
@@ -88,7 +87,7 @@ fn run(call: &Call, request: &CopyRequest, underway: &OnceLock<Underway>) -> Res
 
 /// `outcome` is an error if the run was given up on, and has not ended by itself.
 fn report_run(call: &Call, request: &CopyRequest, underway: &Underway, outcome: Result<()>) -> Report<Copied> {
-    let Underway { plan, board, left_out } = underway;
+    let Underway { plan, board } = underway;
     let run = board.report();
     call.findings.extend(run.doubts(plan));
     let mut outcome = run.error.clone().map_or(outcome, Err);
@@ -97,5 +96,8 @@ fn report_run(call: &Call, request: &CopyRequest, underway: &Underway, outcome: 
         outcome =
             outcome.map_err(|error| error.hint("the finished tables stay: ⟨option:exclude⟩ them from the next run"));
     }
+    // The run may have found more than the plan did.
+    let outcome = outcome.and(left_out::write(call, request.left_out.as_deref(), &plan.objects));
+    let left_out = &plan.objects.left_out_after(&call.findings.list());
     call.report(Some(Copied::new(call, plan, &run, request.rejects_file(), left_out)), outcome)
 }

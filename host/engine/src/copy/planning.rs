@@ -5,11 +5,13 @@ use std::path::Path;
 use typehop_connections::Place;
 use typehop_connector::{Connector, Role};
 use typehop_findings::{Error, Result};
-use typehop_schema::{drop_extensions_of, left_out_finding};
-use typehop_transfer::{self as transfer, Mode, OnMisfit, Plan, PlanOptions, TableChoice, Turn};
+use typehop_transfer::{
+    self as transfer, Arrival, Mode, ObjectPlanner, OnMisfit, Plan, PlanOptions, SourceObjects, TableChoice, Turn,
+};
 
 use super::CopyRequest;
 use crate::call::Call;
+use crate::request::left_out::{self, is_same_file};
 
 pub struct Planned {
     pub from: Place,
@@ -19,49 +21,63 @@ pub struct Planned {
     /// While it is held, other runs keep off the target's tables. A preview takes none.
     pub turn: Option<Turn>,
     pub plan: Plan,
-    /// The source's objects that a copy does not carry.
-    pub left_out: Vec<String>,
 }
 
 /// `role` is the target's.
 pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
     let interrupt = &call.caller.interrupt;
+    let spec = request.columns.load(call)?;
+    let rejects_rows = request.on_misfit == OnMisfit::Reject || spec.rejects_rows();
+    if request.rejects.is_some() && !rejects_rows {
+        return Err(Error::usage("⟨option:rejects⟩ takes rows only under ⟨option:on-misfit⟩ reject")
+            .hint("add that, or leave it out"));
+    }
     let from = call.locate_source(&request.source)?;
     let mut to = call.locate_target(&call.locator(), &request.target, role)?;
     to.endpoint.files.overwrites = request.mode == Mode::Replace;
     let rejects = request.rejects_file();
-    if request.on_misfit == OnMisfit::Reject && (is_at(&from, rejects) || is_at(&to, rejects)) {
+    if rejects_rows && (is_at(&from, rejects) || is_at(&to, rejects)) {
         return Err(Error::usage(format!("{} cannot also take the rejected rows", rejects.display()))
             .hint("name another file with ⟨option:rejects⟩"));
     }
-    let choice = TableChoice { reads_rows: true, ..request.tables.choice(&request.names, &call.findings) };
-    let spec = request.columns.load()?;
+    let files = [Path::new(&from.endpoint.location), Path::new(&to.endpoint.location), rejects];
+    left_out::check(request.left_out.as_deref(), files)?;
+    let choice = TableChoice {
+        reads_rows: true,
+        tables_only: request.tables_only,
+        ..request.tables.choice(&request.names, &call.findings)
+    };
     let is_named = choice.into.is_some() || spec.bindings.iter().any(|binding| binding.table.is_some());
     if choice.query.is_some() && !is_named && !to.registration.takes_file_options() {
         return Err(Error::usage("the rows of ⟨option:query⟩ need a table's name").hint("add ⟨option:into⟩ NAME"));
     }
 
     let mut source = call.open(&from)?;
-    let mut left_out = transfer::left_out(source.as_mut(), &choice)?;
     let mut target = call.open(&to)?;
     if role == Role::Target {
         transfer::make_way(source.as_mut(), target.as_mut())?;
     }
-    let tables = transfer::select_bound(source.as_mut(), target.mapper(), &choice, &spec)?;
+    let mut tables = transfer::select_bound(source.as_mut(), target.mapper(), &choice, &spec)?;
     call.spare_names(&tables);
+    let objects = SourceObjects::read(source.as_mut(), &choice, &tables, request.left_out.is_some())?;
     let turn =
         if role == Role::Target { Some(transfer::take_turn(target.as_mut(), &tables, interrupt)?) } else { None };
 
     let evolves = request.evolve || request.columns.spec.is_some();
     let options = PlanOptions { mode: request.mode, on_misfit: request.on_misfit, evolve: evolves.then_some(&spec) };
-    let plan = transfer::plan(source.as_mut(), target.as_mut(), tables, options, interrupt)?;
+    let mapper = target.mapper().clone();
+    let objects =
+        ObjectPlanner::start(source.as_mut(), (&mapper, Some(target.as_mut())), &choice, objects, &mut tables)?;
+    let mut plan = transfer::plan(source.as_mut(), target.as_mut(), tables, options, interrupt)?;
     call.findings.extend(plan.findings());
-    drop_extensions_of(&mut left_out, target.mapper(), plan.jobs.iter().map(|job| &job.target));
-    call.findings.extend(left_out.iter().map(|label| left_out_finding(label)));
-    Ok(Planned { from, to, source, target, turn, plan, left_out })
+    let arrivals = Vec::from_iter(plan.jobs.iter().map(Arrival::of_job));
+    let may_lack_columns = !choice.skip_columns.is_empty() || request.columns.spec.is_some();
+    plan.objects = objects.finish(source.as_mut(), &arrivals, may_lack_columns)?;
+    call.findings.extend(plan.objects.findings.clone());
+    left_out::write(call, request.left_out.as_deref(), &plan.objects)?;
+    Ok(Planned { from, to, source, target, turn, plan })
 }
 
 fn is_at(place: &Place, path: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    real(Path::new(&place.endpoint.location)) == real(path)
+    is_same_file(Path::new(&place.endpoint.location), path)
 }

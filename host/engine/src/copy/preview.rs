@@ -16,7 +16,11 @@ pub struct CopyPreview {
     pub migration: TableChanges,
     /// In the order in which they would be copied.
     pub tables: Vec<PreviewedTable>,
-    /// The source's other objects, such as `view sales`.
+    /// Those that make sequences, before the tables.
+    pub before_tables: Vec<String>,
+    /// Those that make views, after the tables.
+    pub after_tables: Vec<String>,
+    /// The source's objects that are left out, such as `function total`.
     pub not_carried: Vec<String>,
 }
 
@@ -77,14 +81,21 @@ pub struct ChangedTable {
 }
 
 impl CopyPreview {
-    pub(super) fn new(wording: &Wording, plan: &Plan, not_carried: Vec<String>) -> Self {
+    pub(super) fn new(wording: &Wording, plan: &Plan) -> Self {
         let table =
             |job| PreviewedTable { planned: PlannedTable::new(wording, job), statements: job.statements(&plan.sql) };
         Self {
-            statements: plan.new_schemas.iter().flat_map(|schema| plan.sql.create_schema(schema)).collect(),
+            statements: plan
+                .new_schemas
+                .iter()
+                .chain(plan.objects.schemas())
+                .flat_map(|schema| plan.sql.create_schema(schema))
+                .collect(),
             migration: TableChanges::new(wording, plan),
             tables: plan.jobs.iter().map(table).collect(),
-            not_carried,
+            before_tables: plan.objects.statements_before_tables(),
+            after_tables: plan.objects.statements_after_tables(),
+            not_carried: plan.objects.left_out.clone(),
         }
     }
 }

@@ -23,6 +23,10 @@ pub struct CopyRequest {
     pub names: TargetNames,
     /// Types in place of those that typehop would choose.
     pub columns: ColumnOverrides,
+    /// Make only tables, with their keys, plain indexes, simple defaults and counters. All else is a finding.
+    pub tables_only: bool,
+    /// A `.sql` file that gets what is not carried, each part with its reason. It is overwritten.
+    pub left_out: Option<PathBuf>,
     /// What to do when the target has the table.
     pub mode: Mode,
     /// What to do with a value that would not arrive unchanged.
@@ -47,6 +51,8 @@ impl Default for CopyRequest {
             tables: Tables::default(),
             names: TargetNames::default(),
             columns: ColumnOverrides::default(),
+            tables_only: false,
+            left_out: None,
             mode: Mode::default(),
             on_misfit: OnMisfit::default(),
             rejects: None,
@@ -71,10 +77,6 @@ impl CopyRequest {
     pub(super) fn check(&self, call: &Call) -> Result<()> {
         let Self { source, target, tables, names, columns, .. } = self;
         self.strictness.check()?;
-        if self.rejects.is_some() && self.on_misfit != OnMisfit::Reject {
-            return Err(Error::usage("⟨option:rejects⟩ takes rows only under ⟨option:on-misfit⟩ reject")
-                .hint("add that, or leave it out"));
-        }
         if self.rejects_file() == Path::new("-") {
             return Err(
                 Error::usage("⟨option:rejects⟩ takes a file, and not stdout").hint("name one, such as rejects.jsonl")

@@ -4,6 +4,7 @@ mod external;
 mod translate;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 pub use external::{ExternalOptions, StoredAs};
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,10 @@ pub struct DdlRequest {
     pub names: TargetNames,
     /// Types in place of those that typehop would choose.
     pub columns: ColumnOverrides,
+    /// Make only tables, with their keys, plain indexes, simple defaults and counters. All else is a finding.
+    pub tables_only: bool,
+    /// A `.sql` file that gets what is not carried, each part with its reason. It is overwritten.
+    pub left_out: Option<PathBuf>,
     /// For a table over files.
     pub external: ExternalOptions,
     /// Which findings stop it.
@@ -55,7 +60,7 @@ pub struct Translated {
     pub statements: Vec<String>,
     /// What they make.
     pub tables: Vec<TranslatedTable>,
-    /// What else the source has, such as `view sales`.
+    /// What the source has that they do not make, such as `function total`.
     pub left_out: Vec<String>,
 }
 

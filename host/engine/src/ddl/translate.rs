@@ -1,13 +1,19 @@
+use std::collections::HashSet;
+use std::path::Path;
+
+use typehop_connector::Connector;
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::ServerVersion;
-use typehop_schema::{ColumnPlan, Ddl, TablePlan, TableRequest, drop_extensions_of, fit_finding, left_out_finding};
-use typehop_transfer::{SourceTable, left_out, select_bound};
+use typehop_schema::{ColumnPlan, Ddl, Sql, TablePlan, TableRequest, fit_finding};
+use typehop_transfer::{
+    Arrival, ObjectPlan, ObjectPlanner, SourceObjects, SourceTable, TableChoice, expect_types, select_bound,
+};
 use typehop_types::Mapper;
 
 use super::{DdlRequest, Translated, TranslatedTable};
 use crate::call::Call;
 use crate::request::applicable::SourceParts;
-use crate::request::{CatalogSource, ConnectionSettings, attributes};
+use crate::request::{CatalogSource, ConnectionSettings, attributes, left_out};
 use crate::types::ColumnMapping;
 
 pub fn translate(call: &Call, request: &DdlRequest) -> Result<Translated> {
@@ -18,19 +24,26 @@ pub fn translate(call: &Call, request: &DdlRequest) -> Result<Translated> {
     SourceParts { source: &source.end, is_script: source.is_script, tables, names, columns }.check(call)?;
 
     let to = target_mapper(call, request)?;
-    let Contents { mapper: from, chosen, mut left_out, skipped } = read(call, request, &source, &to)?;
+    left_out::check(request.left_out.as_deref(), [Path::new(&source.end.location)])?;
+    let Contents { mut connector, mut choice, mut chosen, objects, skipped } = read(call, request, &source, &to)?;
     call.spare_names(&chosen);
+    let from = connector.mapper().clone();
+    let external = request.external.external(&source.end.location, &from, &to, &call.findings)?;
+    choice.tables_only |= external.is_some();
+    let objects = ObjectPlanner::start(connector.as_mut(), (&to, None), &choice, objects, &mut chosen)?;
     let requests: Vec<TableRequest> = chosen.iter().map(SourceTable::request).collect();
-    let ddl = match request.external.external(&source.end.location, &from, &to, &call.findings)? {
+    let ddl = match external {
         Some(external) => external.ddl(&from, &to, &requests)?,
         None => Ddl::new(&from, &to, &requests)?,
     };
-    drop_extensions_of(&mut left_out, &to, ddl.plans.iter().map(|plan| &plan.table));
-    call.findings.extend(left_out.iter().map(|label| left_out_finding(label)));
+    let arrivals = Vec::from_iter(ddl.plans.iter().map(|plan| Arrival::of_plan(&chosen[plan.request], plan)));
+    let may_lack_columns = !choice.skip_columns.is_empty() || columns.spec.is_some();
+    let objects = objects.finish(connector.as_mut(), &arrivals, may_lack_columns)?;
+    call.findings.extend(objects.findings.clone());
     if !skipped.is_empty() {
         call.findings.add(Finding::new(Code::StatementsSkipped, format!("left out {}", skipped.join(", "))));
     }
-    left_out.extend(skipped);
+    let left_out = [objects.left_out.clone(), skipped].concat();
     let mut tables = Vec::new();
     for plan in &ddl.plans {
         let name = requests[plan.request].source.name.to_string();
@@ -41,8 +54,24 @@ pub fn translate(call: &Call, request: &DdlRequest) -> Result<Translated> {
         }
         tables.push(translated_table(call, name, plan));
     }
+    left_out::write(call, request.left_out.as_deref(), &objects)?;
     call.findings.check()?;
-    Ok(Translated { from: from.id().into(), to: to.id().into(), statements: ddl.statements, tables, left_out })
+    let statements = with_objects(ddl, &objects, &Sql::new(&to));
+    Ok(Translated { from: from.id().into(), to: to.id().into(), statements, tables, left_out })
+}
+
+/// The tables' statements start with those that make their schemas, which sequences need too.
+fn with_objects(ddl: Ddl, objects: &ObjectPlan, sql: &Sql) -> Vec<String> {
+    let schemas =
+        |names: &mut dyn Iterator<Item = &String>| Vec::from_iter(names.flat_map(|name| sql.create_schema(name)));
+    let of_tables: HashSet<String> =
+        schemas(&mut ddl.plans.iter().filter_map(|plan| plan.table.name.schema.as_ref())).into_iter().collect();
+    let mut statements = ddl.statements;
+    let start = statements.iter().take_while(|statement| of_tables.contains(*statement)).count();
+    statements
+        .splice(start..start, [schemas(&mut objects.schemas().iter()), objects.statements_before_tables()].concat());
+    statements.extend(objects.statements_after_tables());
+    statements
 }
 
 fn target_mapper(call: &Call, request: &DdlRequest) -> Result<Mapper> {
@@ -58,26 +87,29 @@ fn target_mapper(call: &Call, request: &DdlRequest) -> Result<Mapper> {
 }
 
 struct Contents {
-    mapper: Mapper,
+    connector: Box<dyn Connector>,
+    choice: TableChoice,
     chosen: Vec<SourceTable>,
-    /// What else the source has.
-    left_out: Vec<String>,
+    objects: SourceObjects,
     /// A script's statements that define no table.
     skipped: Vec<String>,
 }
 
 fn read(call: &Call, request: &DdlRequest, source: &CatalogSource, to: &Mapper) -> Result<Contents> {
-    let choice = request.tables.choice(&request.names, &call.findings);
-    let spec = request.columns.load()?;
+    let choice =
+        TableChoice { tables_only: request.tables_only, ..request.tables.choice(&request.names, &call.findings) };
+    let spec = request.columns.load(call)?;
     if source.is_script && source.end.connection.dialect.is_none() {
         return Err(
             Error::usage("a script's dialect is not guessed").hint("add ⟨option:from⟩, as in `⟨option:from⟩ oracle`")
         );
     }
     let mut source = call.open(&source.locate(call)?)?;
-    let chosen = select_bound(source.as_mut(), to, &choice, &spec)?;
-    let left_out = left_out(source.as_mut(), &choice)?;
-    Ok(Contents { mapper: source.mapper().clone(), chosen, left_out, skipped: source.skipped_statements()? })
+    let mut chosen = select_bound(source.as_mut(), to, &choice, &spec)?;
+    expect_types(source.as_mut(), to, &mut chosen, &call.caller.interrupt)?;
+    let objects = SourceObjects::read(source.as_mut(), &choice, &chosen, request.left_out.is_some())?;
+    let skipped = source.skipped_statements()?;
+    Ok(Contents { connector: source, choice, chosen, objects, skipped })
 }
 
 fn translated_table(call: &Call, name: String, plan: &TablePlan) -> TranslatedTable {

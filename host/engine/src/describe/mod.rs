@@ -2,11 +2,11 @@
 
 mod described;
 
-pub use described::{Described, DescribedColumn, DescribedForeignKey, DescribedIndex, DescribedTable};
+pub use described::{Described, DescribedColumn, DescribedForeignKey, DescribedIndex, DescribedObject, DescribedTable};
 use serde::{Deserialize, Serialize};
 use typehop_findings::{Error, Findings, Policy, Result};
 use typehop_schema::{Table, left_out_finding, starting_spec};
-use typehop_transfer::{left_out, select};
+use typehop_transfer::{SourceObjects, select};
 use typehop_types::Mapper;
 
 use crate::call::Call;
@@ -47,12 +47,13 @@ impl Engine {
         let call = Call::new(self, control, Policy::default());
         let request = request.clone();
         call.conclude(call.supervise(move |call| {
-            let Contents { mapper, tables, other_objects } = read(call, &request)?;
-            let described = Described::new(&mapper, &tables, &other_objects)?;
+            let Contents { mapper, tables, objects } = read(call, &request)?;
+            let described = Described::new(&mapper, &tables, &objects)?;
             for table in &tables {
                 call.findings.extend(table.left_out.iter().map(|label| left_out_finding(label).table(&table.name)));
             }
-            call.findings.extend(other_objects.iter().map(|label| left_out_finding(label)));
+            call.findings.extend(objects.chosen.iter().map(|object| left_out_finding(&object.label())));
+            call.findings.extend(objects.schema_findings());
             Ok(described)
         }))
     }
@@ -73,7 +74,7 @@ impl Engine {
 struct Contents {
     mapper: Mapper,
     tables: Vec<Table>,
-    other_objects: Vec<String>,
+    objects: SourceObjects,
 }
 
 /// A spec must name the columns that it leaves out, so the source is described once more, with them.
@@ -99,9 +100,10 @@ fn read(call: &Call, request: &DescribeRequest) -> Result<Contents> {
     let mut source = call.open(&source.locate(call)?)?;
     let chosen = select(source.as_mut(), &choice)?;
     call.spare_names(&chosen);
+    let objects = SourceObjects::read(source.as_mut(), &choice, &chosen, false)?;
     Ok(Contents {
         mapper: source.mapper().clone(),
         tables: chosen.into_iter().map(|chosen| chosen.table).collect(),
-        other_objects: left_out(source.as_mut(), &choice)?,
+        objects,
     })
 }

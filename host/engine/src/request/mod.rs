@@ -6,6 +6,7 @@ mod catalog_source;
 mod columns;
 mod ends;
 mod files;
+pub(crate) mod left_out;
 mod naming;
 mod strictness;
 mod tables;

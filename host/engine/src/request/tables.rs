@@ -40,6 +40,7 @@ impl Tables {
             query: self.query.clone(),
             into: names.into.clone(),
             keep_schemas: names.keep_schemas,
+            tables_only: false,
             reads_rows: false,
             findings: findings.clone(),
         }

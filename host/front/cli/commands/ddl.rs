@@ -1,6 +1,7 @@
 //! `typehop ddl`: the statements that make a source's tables in another database.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use typehop::ddl::{ExternalOptions, StoredAs, Translated};
@@ -29,6 +30,12 @@ pub struct Arguments {
     tables: TableFlags,
     #[command(flatten)]
     into: IntoFlags,
+    /// Make only tables, with their keys, plain indexes, simple defaults and counters
+    #[arg(long)]
+    tables_only: bool,
+    /// Write what is not carried to this .sql file, each part with its reason
+    #[arg(long, value_name = "FILE")]
+    left_out: Option<PathBuf>,
     /// The target's version: types that it lacks are passed over
     #[arg(long, value_name = "VERSION")]
     server_version: Option<String>,
@@ -94,6 +101,8 @@ impl From<Arguments> for DdlRequest {
             naming: arguments.naming.into(),
             names: arguments.into.into(),
             columns: arguments.columns.into(),
+            tables_only: arguments.tables_only,
+            left_out: arguments.left_out,
             external: ExternalOptions { location, server, stored_as, write_only, no_external },
             strictness: arguments.strictness.into(),
         }

@@ -19,6 +19,12 @@ impl LeftOut {
         self.named.entry(kind.to_owned()).or_default().insert(name.to_string());
     }
 
+    pub(crate) fn forget(&mut self, kind: &str, name: &str) {
+        if let Some(names) = self.named.get_mut(kind) {
+            names.shift_remove(name);
+        }
+    }
+
     /// What has a name, as a database lists it: `view sales`.
     pub fn objects(&self) -> Vec<String> {
         self.named.iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind} {name}"))).collect()

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use typehop_connector::{Catalog, Field};
+use typehop_connector::{Catalog, Field, object_query};
 use typehop_findings::Result;
 use typehop_schema::{Column, Sql, Table};
+use typehop_types::server::objects::SEQUENCE_DEFAULTS;
 use typehop_types::{Declared, Mapper};
 
 use super::pair::{ColumnPair, bound_field};
@@ -38,7 +39,7 @@ impl Pairing {
     pub fn with_existing(&self, source_table: &SourceTable, target: &Table) -> Result<(Vec<ColumnPair>, Vec<String>)> {
         let Self { from, to, .. } = self;
         let source = &source_table.table;
-        let names = to.column_names(source);
+        let names = to.column_names(source, &source_table.options);
         // JSON Lines has no header, so a table without rows lacks no column.
         let unlisted = |name| Column::new(name, Declared::new("TEXT"));
         let is_bare = target.columns.is_empty() && !self.target_declares_columns;
@@ -70,8 +71,9 @@ impl Pairing {
             pairs.push(ColumnPair {
                 column_type: target.reading.column_type.clone(),
                 fit: with_claim_checked(fit, &source),
-                // A counter would put a number in the place of a NULL.
-                nullable: partner.nullable && partner.identity.is_none(),
+                // A counter would put a number in the place of a NULL, unless it is only a default.
+                nullable: partner.nullable
+                    && (partner.identity.is_none() || object_query(to.mapper(), SEQUENCE_DEFAULTS).is_some()),
                 as_text,
                 source,
                 target,

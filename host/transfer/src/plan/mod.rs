@@ -102,7 +102,13 @@ pub fn plan(
     let mut targets = Targets::new(target);
     let names = targets.name_all(&source_tables, options.mode != Mode::Create);
     targets.refuse_clashes(source, &source_tables, &names)?;
-    expected::expect_types_in(source, targets.connector, (&mut source_tables, &names), options.evolve.is_some(), interrupt)?;
+    expected::expect_types_in(
+        source,
+        targets.connector,
+        (&mut source_tables, &names),
+        options.evolve.is_some(),
+        interrupt,
+    )?;
     let source = source.source()?;
     extensions::ask(&pairing.from, &source_tables, &names, targets.connector)?;
     let survey = |spec| survey(source, &mut targets, (&source_tables, &names), options.mode, spec, interrupt);

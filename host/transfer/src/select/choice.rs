@@ -12,6 +12,8 @@ pub struct TableChoice {
     pub into: Option<String>,
     /// A table that was named with its schema goes into a schema of that name.
     pub keep_schemas: bool,
+    /// Tables are made bare, and nothing is made beside them.
+    pub tables_only: bool,
     /// The tables' rows will be read, so they are held against being rewritten from before they are described.
     pub reads_rows: bool,
     pub findings: Findings,

@@ -8,6 +8,7 @@ use typehop_schema::{TableName, alike, matches_wildcards, position_by_name, spli
 
 use super::choice::TableChoice;
 use super::patterns::{is_among, patterns_in, refuse_idle};
+use super::schemas::matching_schemas;
 use crate::staging_names::staging_suffix;
 
 /// Each once, in the order in which they were asked for.
@@ -46,7 +47,9 @@ impl Finder<'_> {
         let split = split_name(text);
         let mut found = self.find_in_schema(&whole)?;
         if found.is_empty() && split != whole {
-            found = self.find_in_schema(&split)?;
+            for schema in matching_schemas(self.source, split.schema.clone())? {
+                found.extend(self.find_in_schema(&TableName { schema, name: split.name.clone() })?);
+            }
         }
         if found.is_empty() {
             let known = self.listing(split.schema.as_deref())?.iter().map(ToString::to_string);

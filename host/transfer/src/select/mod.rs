@@ -2,14 +2,19 @@
 
 mod bindings;
 mod choice;
+mod fields;
 mod finder;
-mod left_out;
+mod objects;
+mod other_tables;
 mod patterns;
+mod rows;
+mod schemas;
 mod skipped;
 mod tables;
 mod target_names;
 
 pub use bindings::select_bound;
 pub use choice::TableChoice;
-pub use left_out::left_out;
+pub use objects::SourceObjects;
+pub(crate) use schemas::spans_schemas;
 pub use tables::select;

@@ -35,7 +35,7 @@ fn of_tables(source: &mut dyn Connector, choice: &TableChoice) -> Result<Vec<Sou
         Some(chosen) => chosen,
         None => find_tables(source, choice)?,
     };
-    let is_indirect = hold(source, &names, choice)?;
+    let is_indirect = hold(source, &names, &[], choice)?;
     let mut source_tables = Vec::new();
     for name in names {
         let described = source.describe(&name).map_err(|error| error.within(&name))?;
@@ -45,17 +45,20 @@ fn of_tables(source: &mut dyn Connector, choice: &TableChoice) -> Result<Vec<Sou
     }
     if source_tables.is_empty() {
         return Err(Error::failed("the source has no tables to take").hint(
-            "check the database's name and any ⟨option:exclude⟩; ⟨option:source-schema⟩ looks in another schema",
+            "check the database's name and any ⟨option:exclude⟩; ⟨option:source-schema⟩ looks in another schema, \
+             and ⟨option:table⟩ '*.*' in all",
         ));
     }
     Ok(source_tables)
 }
 
-/// Holds the tables, and finds what this user is not shown of them. Gives whether a view is among them.
-pub fn hold(source: &mut dyn Connector, names: &[TableName], choice: &TableChoice) -> Result<bool> {
+/// Holds the tables and those of the queries, and finds what this user is not shown of them. Gives whether a view or
+/// a query is among them.
+pub fn hold(source: &mut dyn Connector, names: &[TableName], queries: &[String], choice: &TableChoice) -> Result<bool> {
     let Some(session) = source.as_sql_session() else { return Ok(false) };
     let safeguards = session.safeguards();
-    let tables = Vec::from_iter(names.iter().map(TableOrQuery::Table));
+    let queries = queries.iter().map(|query| TableOrQuery::Query(query));
+    let tables = Vec::from_iter(names.iter().map(TableOrQuery::Table).chain(queries));
     let is_indirect = choice.reads_rows && safeguards.hold(session, &tables, &choice.findings)?;
     for name in names {
         if safeguards.hides_columns(session, name)? {

@@ -31,13 +31,19 @@ pub struct Arguments {
     tables: TableFlags,
     #[command(flatten)]
     into: IntoFlags,
+    /// Make only tables, with their keys, plain indexes, simple defaults and counters
+    #[arg(long)]
+    tables_only: bool,
+    /// Write what is not carried to this .sql file, each part with its reason
+    #[arg(long, value_name = "FILE")]
+    left_out: Option<PathBuf>,
     /// What to do when the target has the table
     #[arg(long, value_enum, default_value = "create")]
     mode: ModeName,
     /// What to do with a value that would not arrive unchanged
     #[arg(long, value_enum, default_value = "stop", value_name = "POLICY")]
     on_misfit: OnMisfitName,
-    /// The JSON Lines file that `--on-misfit reject` adds to [default: rejects.jsonl]
+    /// The JSON Lines file that rejected rows are added to [default: rejects.jsonl]
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Add, widen and relax the columns of a table that exists, as its source needs; --spec implies it
@@ -94,6 +100,8 @@ impl From<Arguments> for CopyRequest {
             target: arguments.target_flags.at(arguments.target, arguments.naming.into()),
             names: arguments.into.into(),
             columns: arguments.columns.into(),
+            tables_only: arguments.tables_only,
+            left_out: arguments.left_out,
             mode: match arguments.mode {
                 ModeName::Create => Mode::Create,
                 ModeName::Append => Mode::Append,

@@ -17,13 +17,19 @@ pub fn print(preview: &CopyPreview) -> Result<()> {
     if !altering.is_empty() {
         output::line(altering)?;
     }
+    print_statements(&preview.before_tables)?;
     for PreviewedTable { planned, statements, .. } in &preview.tables {
         output::line(format_args!("{} → {} ({})", planned.table, planned.target_table, planned.action))?;
         output::table(["COLUMN", "SOURCE TYPE", "TARGET TYPE", "FIT", ""], planned.columns.iter().map(row))?;
         statements.iter().try_for_each(|statement| output::line(format_args!("{statement};")))?;
         output::line("")?;
     }
+    print_statements(&preview.after_tables)?;
     output::line("dry run: nothing was changed")
+}
+
+fn print_statements(statements: &[String]) -> Result<()> {
+    statements.iter().try_for_each(|statement| output::line(format_args!("{statement};\n")))
 }
 
 fn row(column: &ColumnMapping) -> [String; 5] {

@@ -3,19 +3,19 @@
 use typehop_plugin::ScriptSyntax;
 
 /// A stretch of text that holds no statement boundary.
-pub(super) enum Opaque {
+pub(crate) enum Opaque {
     Comment(usize),
     Quoted(usize),
     /// The script ends inside this.
     Unclosed(&'static str),
 }
 
-pub(super) fn is_word_byte(byte: u8, rules: &ScriptSyntax) -> bool {
+pub(crate) fn is_word_byte(byte: u8, rules: &ScriptSyntax) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..) || (byte == b'#' && !rules.get_hash_comments())
 }
 
 /// The comment or quotation that `rest` starts with, and its length. `word` is what comes right before it.
-pub(super) fn opaque(rest: &str, word: &str, rules: &ScriptSyntax) -> Option<Opaque> {
+pub(crate) fn opaque(rest: &str, word: &str, rules: &ScriptSyntax) -> Option<Opaque> {
     let comment = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("comment"), Opaque::Comment));
     let quoted = |length: Option<usize>| Some(length.map_or(Opaque::Unclosed("quotation"), Opaque::Quoted));
     let through = |start: usize, end: &str| rest[start..].find(end).map(|at| start + at + end.len());

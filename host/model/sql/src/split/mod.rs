@@ -1,7 +1,7 @@
 //! Cuts a script into statements without parsing them, so that routines and rows cost little and break nothing.
 
 mod client;
-mod lexis;
+pub(crate) mod lexis;
 mod shape;
 
 use std::ops::Range;

@@ -4,12 +4,28 @@ use typehop_findings::{Error, Result};
 use typehop_loader::{Ancestor, check_placeholders};
 use typehop_plugin::Server;
 
-use super::known::{COMMON_QUERIES, Vocabulary};
+use super::known::{FOREIGN_KEYS_ENFORCED, Query, VERSION, Vocabulary};
 use super::profile::{ServerProfile, version_regex};
-use super::{driver, mysql, postgresql, sqlite};
+use super::{driver, mysql, objects, postgresql, sqlite};
 
 pub const VOCABULARIES: [Vocabulary; 4] =
     [postgresql::VOCABULARY, mysql::VOCABULARY, sqlite::VOCABULARY, driver::VOCABULARY];
+
+/// Any dialect may have these.
+pub const COMMON_QUERIES: [Query; 12] = [
+    VERSION,
+    FOREIGN_KEYS_ENFORCED,
+    objects::SCHEMAS,
+    objects::OBJECTS,
+    objects::SEQUENCES,
+    objects::SEQUENCE_DEFAULTS,
+    objects::EXTENSION_TABLES,
+    objects::RESTART_SEQUENCE,
+    objects::ADVANCE_SEQUENCE,
+    objects::OWN_SEQUENCE,
+    objects::SCRIPT_START,
+    objects::USE_SCHEMA,
+];
 
 /// Checks the first of a dialect and its ancestors.
 pub(crate) fn check(ancestors: &[Ancestor]) -> Result<()> {

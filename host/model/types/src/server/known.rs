@@ -47,6 +47,3 @@ pub struct Vocabulary {
 pub const VERSION: Query = Query::new("version", &[], "");
 /// 1 or 0, where a session may start with foreign keys off.
 pub const FOREIGN_KEYS_ENFORCED: Query = Query::new("foreign_keys_enforced", &[], "is_on");
-
-/// Any dialect may have these.
-pub const COMMON_QUERIES: [Query; 2] = [VERSION, FOREIGN_KEYS_ENFORCED];

@@ -4,12 +4,13 @@ mod check;
 pub mod driver;
 mod known;
 pub mod mysql;
+pub mod objects;
 pub mod postgresql;
 mod profile;
 pub mod sqlite;
 
-pub use check::VOCABULARIES;
+pub use check::{COMMON_QUERIES, VOCABULARIES};
 pub(crate) use check::check;
-pub use known::{COMMON_QUERIES, FOREIGN_KEYS_ENFORCED, Query, Trait, VERSION, Vocabulary};
+pub use known::{FOREIGN_KEYS_ENFORCED, Query, Trait, VERSION, Vocabulary};
 pub(crate) use profile::version_regex;
 pub use profile::{DeclaredQuery, ServerProfile};

@@ -1,6 +1,7 @@
 //! What the connector of the protocol `mysql` asks of a dialect.
 
 use super::known::{Query, Trait, Vocabulary};
+use super::objects::CLIENT_NEEDS_DELIMITER;
 
 pub const PROTOCOL: &str = "mysql";
 
@@ -85,5 +86,6 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         KEY_COLUMNS_ARE_FIXED,
         SHOWS_TRIGGERS_TO_WRITERS,
         CHECK_NAMES_PER_TABLE,
+        CLIENT_NEEDS_DELIMITER,
     ],
 };

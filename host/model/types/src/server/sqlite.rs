@@ -1,6 +1,7 @@
 //! What the connector of the protocol `sqlite` asks of a dialect.
 
 use super::known::{Query, Vocabulary};
+use super::objects::{VIEWS_ARE_UNCHECKED, VIEWS_READ_OWN_SCHEMA};
 
 pub const PROTOCOL: &str = "sqlite";
 
@@ -40,5 +41,5 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         TRIGGER_BODIES,
         STORED_OBJECTS,
     ],
-    traits: &[],
+    traits: &[VIEWS_READ_OWN_SCHEMA, VIEWS_ARE_UNCHECKED],
 };

@@ -1,0 +1,13 @@
+//! What stands beside tables. <https://www.sqlite.org/schematab.html>
+
+pub const QUERIES: [(&str, &str); 2] = [("schemas", SCHEMAS), ("objects", OBJECTS)];
+
+const SCHEMAS: &str = "
+    SELECT name, iif(name = 'main', 'own', 'apart') FROM pragma_database_list WHERE name <> 'temp'";
+
+/// A trigger may spell its table's name in any case.
+const OBJECTS: &str = "
+    SELECT o.type, o.name, t.name, o.sql, NULL, NULL FROM {schema}.sqlite_schema o
+      LEFT JOIN {schema}.sqlite_schema t
+        ON o.type = 'trigger' AND t.type IN ('table', 'view') AND t.name = o.tbl_name COLLATE NOCASE
+    WHERE o.type IN ('view', 'trigger') ORDER BY o.rowid";
