@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 use serde::{Deserialize, Serialize};
 
 use crate::hook::Hook;
-use crate::{Bounds, Domain, Jdbc, Special, is_default, strings};
+use crate::{Bounds, Domain, Jdbc, Likely, Special, is_default, strings};
 
 /// What the part in brackets after a type's name means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,6 +154,9 @@ pub struct Native {
     /// It is shorthand for this type with a counter, as `SERIAL` is for `INTEGER`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub serial_of: Option<String>,
+    /// What applications usually mean by it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub likely: Option<Likely>,
     /// What must be done before a database has it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs: Option<Prerequisite>,
@@ -191,6 +194,7 @@ impl Native {
             code_page: false,
             no_key: false,
             serial_of: None,
+            likely: None,
             needs: None,
             limits_known_if: BTreeMap::new(),
             examples: Vec::new(),
@@ -289,6 +293,11 @@ impl Native {
     /// It is passed over for a column of a key or an index.
     pub fn no_key(self) -> Self {
         Self { no_key: true, ..self }
+    }
+
+    /// Says what applications usually mean by it.
+    pub fn likely(self, likely: Likely) -> Self {
+        Self { likely: Some(likely), ..self }
     }
 
     /// Says what must be done before a database has it.

@@ -57,7 +57,7 @@ fn a_copy_between_schemas_keeps_types_and_nullability() {
 }
 
 #[test]
-fn a_tinyint_of_one_digit_is_no_boolean() {
+fn a_tinyint_that_holds_other_numbers_is_no_boolean() {
     let source: Mariadb = with("CREATE TABLE t (f TINYINT(1)); INSERT INTO t VALUES (0), (1), (NULL), (5)");
     let target = Postgresql::new();
     copy(&source, &target, &[]).succeeds();

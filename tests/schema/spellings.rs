@@ -38,7 +38,7 @@ fn the_servers_own_spelling_never_makes_a_column_text() {
     let target = Target::new(Engine::Postgresql);
     let cases = [
         ("interval", "3 days 04:00:00", "P3DT4H"),
-        ("uuid", "0123456789abcdef0123456789abcdef", "01234567-89ab-cdef-0123-456789abcdef"),
+        ("uuid", "{0123456789abcdef0123456789abcdef}", "01234567-89ab-cdef-0123-456789abcdef"),
         ("boolean", "off", "false"),
     ];
     for (column_type, loose, plain) in cases {

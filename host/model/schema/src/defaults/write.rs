@@ -61,6 +61,7 @@ fn literal(sql: &Sql, text: &str, source: &Domain, target: &Domain) -> Option<St
         return boolean(sql, truth(text)?, target);
     }
     match (source.kind, target.kind) {
+        (Kind::Duration, Kind::Time) if is_time(text) => typed(syntax.get_time_literal(), text),
         // Their literals are each dialect's own.
         (Kind::Binary | Kind::Bits | Kind::Array | Kind::Nested | Kind::Interval | Kind::Duration, _) => None,
         (_, Kind::Integer) => text

@@ -31,11 +31,17 @@ pub enum Verdict {
     Promote,
 }
 
-/// A type that was inferred, or a text that has no length and could not enforce one, says nothing of the room it needs.
-pub(super) fn declares_no_size(source: &Reading) -> bool {
+/// Whether a source's type may ask for more room than `old` has without needing any.
+pub(super) fn may_overstate(source: &Reading, old: &Domain) -> bool {
     let Reading { domain, typing, column_type, .. } = source;
-    let is_bare_text = domain.kind == Kind::Text && domain.has(Special::Anything) && !column_type.contains('(');
-    is_bare_text || matches!(typing, Typing::Inferred(_) | Typing::Text { .. })
+    let is_inferred = matches!(typing, Typing::Inferred(_) | Typing::Text { .. } | Typing::Converted(_));
+    // It has no size, and could not enforce one.
+    let is_bare = domain.has(Special::Anything) && !column_type.contains('(');
+    // Applications choose these to rule negative numbers out, and not for the one bit more.
+    let is_unsigned = domain.kind == Kind::Integer && domain.unsigned && !old.unsigned;
+    // Where a database has no zones, applications keep their instants in UTC.
+    let is_in_utc = domain.kind == Kind::Timestamp && domain.zone == Zone::Local && old.zone != Zone::Local;
+    is_inferred || is_bare || is_unsigned || is_in_utc
 }
 
 /// A year or an amount of money is a number, but a wider number would not say what it is.

@@ -5,7 +5,7 @@ use typehop_plugin::{Domain, Key, Kind, Special};
 use typehop_types::{Declared, Level, Mapper, Reading, Typing, Written, fit, join, text_domain};
 
 use super::domains::{declared, suffices, write};
-use super::doubt::{declares_no_size, is_a_kind_of_its_own, wider_types};
+use super::doubt::{is_a_kind_of_its_own, may_overstate, wider_types};
 use super::{Doubt, Existing, RetypeMethod, Verdict};
 use crate::{Column, ColumnOptions, ColumnPlan, Sql, fill};
 
@@ -135,7 +135,7 @@ pub(super) fn retyping(
             }
             let new_kind = new.as_ref().and_then(|new| new.domain.as_ref()).map(|domain| domain.kind);
             let changes_kind = new_kind != Some(old.kind) || is_a_kind_of_its_own(&old);
-            if (changes_kind || declares_no_size(&wanted.reading)) && !(options.as_text && old.kind != Kind::Text) {
+            if (changes_kind || may_overstate(&wanted.reading, &old)) && !(options.as_text && old.kind != Kind::Text) {
                 let is_drastic = old.kind != Kind::Text && matches!(new_kind, None | Some(Kind::Text));
                 let wider = if is_drastic { wider_types(to, &old, key)? } else { Vec::new() };
                 let verdict = existing.verdicts.get(&wanted.source).copied();

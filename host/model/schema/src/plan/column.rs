@@ -1,7 +1,5 @@
 //! Choosing one column's type.
 
-use std::collections::HashSet;
-
 use typehop_findings::Result;
 use typehop_plugin::{Domain, Key, Kind, Native, Special, ValueMeta};
 use typehop_types::{Declared, Fit, Mapper, Reading, Typing, Written, text_domain, value_of};
@@ -50,19 +48,7 @@ impl<'a> ColumnDraft<'a> {
         {
             column.collated = format!("{UNCOLLATED} {collation}");
         }
-        if stays_text && column.has_labels_that_may_meet(ends) {
-            column.collated = ends.to.syntax().get_exact_text().to_owned();
-        }
         Ok(column)
-    }
-
-    /// Whether the target's usual collation may take two of its labels for one, and so refuse the type.
-    fn has_labels_that_may_meet(&self, ends: &Ends) -> bool {
-        let labels = self.written.domain.as_ref().map_or(&[][..], |domain| &domain.labels);
-        let mut seen = HashSet::new();
-        ends.from.syntax().get_exact_text() == UNCOLLATED
-            && !ends.are_one_dialect()
-            && labels.iter().any(|label| !label.is_ascii() || !seen.insert(label.to_ascii_lowercase()))
     }
 
     /// The source's database took this very type, so the target's limits need no second look.

@@ -1,6 +1,8 @@
 use std::collections::HashMap;
 
 use typehop_plugin::{Domain, Kind, Special, Specials};
+use uuid::Uuid;
+use uuid::fmt::Simple;
 
 use super::Fitted;
 use super::bounds::Bounds;
@@ -159,6 +161,15 @@ impl CellConverter {
     }
 
     fn uuid<'a>(&self, cell: Cell<'a>) -> Fitted<Cell<'a>> {
+        // Applications store the bare digits where a database has no such type. They are no text form, since a
+        // column of them may as well be hashes.
+        if let Cell::Text(text) = cell
+            && let digits = self.unpadded(text)
+            && digits.len() == Simple::LENGTH
+            && let Ok(uuid) = Uuid::try_parse(digits)
+        {
+            return Ok(Cell::Uuid(uuid.into_bytes()));
+        }
         match self.parsed(cell, "a UUID")? {
             cell @ Cell::Uuid(_) => Ok(cell),
             Cell::Bytes(bytes) => bytes.try_into().map(Cell::Uuid).map_err(|_| "a UUID has 16 bytes".into()),
