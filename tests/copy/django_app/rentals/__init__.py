@@ -1,0 +1,1 @@
+"""A shop that rents out tools."""
