@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typehop_connector::{Field, Inlet, Repertoires, SqlSession, TableOrQuery};
 use typehop_findings::Result;
-use typehop_plugin::Kind;
+use typehop_plugin::{Kind, ServerVersion, Special};
 use typehop_schema::Column;
 use typehop_types::Bound;
 use typehop_values::Cell;
@@ -14,6 +14,7 @@ use crate::encoding::ServerEncoding;
 use crate::large_objects;
 use crate::trial::ServerTrial;
 
+const ENDLESS_INTERVALS_SINCE: &str = "17";
 const MOST_DIMENSIONS: usize = 6;
 const MOST_WHOLE_DIGITS: usize = 131_072;
 const MOST_PLACES: usize = 16_383;
@@ -45,7 +46,13 @@ pub fn tagged_reads(database: &mut dyn SqlSession, fields: &[Field]) -> Result<V
 
 pub fn adapt(database: &mut dyn SqlSession, inlets: &mut [Inlet<'_>], repertoires: &Repertoires) -> Result<()> {
     let encoding = ServerEncoding::of(database)?;
+    let versions = database.mapper().context().server_version.clone().zip(ServerVersion::find(ENDLESS_INTERVALS_SINCE));
+    let has_endless_intervals = versions.is_some_and(|(server, first)| server.is_at_least(&first));
     for inlet in inlets {
+        let domain = &mut inlet.target.reading.domain;
+        if has_endless_intervals && domain.kind == Kind::Interval {
+            *domain = domain.clone().with([Special::Infinity]);
+        }
         large_objects::adapt(database.mapper(), inlet)?;
         if inlet.target.reading.native.as_deref() == Some("MONEY") {
             // A new column's places are the server's currency's too.

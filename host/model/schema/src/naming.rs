@@ -1,34 +1,37 @@
 //! The names that tables, columns and constraints get in a target. The same input always gives the same name.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use twox_hash::XxHash3_128;
 use typehop_plugin::{Case, Unit};
+use wildmatch::WildMatch;
 
-use crate::{Sql, TableName};
+use crate::{ColumnOptions, Sql, TableName, matches_wildcards};
 
 impl Sql {
     /// What a source table is called in the target.
     pub fn target_name(&self, table: &TableName) -> TableName {
         let preferred = self.mapper().context().attributes.get("PREFERRED_SCHEMA_NAME").filter(|name| !name.is_empty());
         let schema = table.schema.as_deref().map(|schema| self.respelled(schema)).or_else(|| preferred.cloned());
-        TableName { schema, name: self.storable(&table.name) }
+        TableName { schema, name: self.unrefused(self.storable(&table.name), self.syntax().get_refused_table_names()) }
     }
 
     /// What a table's columns are called in the target: names that it takes, and takes for different ones.
-    pub fn column_names(&self, table: &crate::Table) -> Vec<String> {
+    pub fn column_names(&self, table: &crate::Table, options: &BTreeMap<String, ColumnOptions>) -> Vec<String> {
+        let renamed = |name: &String| options.get(name).and_then(|options| options.rename.as_ref());
+        let asked: Vec<&String> = table.columns.iter().map(|it| renamed(&it.name).unwrap_or(&it.name)).collect();
         let ignores_case = self.syntax().get_names_ignore_case();
         let identity = |name: &str| if ignores_case { name.to_lowercase() } else { name.to_owned() };
-        let wanted = table.columns.iter().enumerate().map(|(position, column)| match column.name.as_str() {
+        let wanted = asked.iter().enumerate().map(|(position, name)| match name.as_str() {
             "" => self.storable(&format!("column_{}", position + 1)),
-            name => self.storable(name),
+            name => self.unrefused(self.storable(name), self.syntax().get_refused_column_names()),
         });
         let mut names: Vec<String> = wanted.collect();
         // A column that can keep its own name does, whatever comes before it.
         let mut taken = HashSet::new();
         let mut changed = Vec::new();
-        for (position, column) in table.columns.iter().enumerate() {
-            if names[position] != column.name || !taken.insert(identity(&column.name)) {
+        for (position, name) in asked.into_iter().enumerate() {
+            if names[position] != *name || !taken.insert(identity(name)) {
                 changed.push(position);
             }
         }
@@ -71,9 +74,16 @@ impl Sql {
         let name = self.respelled(name);
         let unquotable = syntax.get_quote_start().is_empty() && !syntax.get_is_file_format();
         let forbidden = |c: char| {
-            c == '\0' || syntax.get_forbidden_in_names().contains(c) || (unquotable && !c.is_ascii_alphanumeric())
+            c == '\0'
+                || syntax.get_forbidden_in_names().contains(c)
+                || (c.len_utf16() > 1 && !syntax.get_astral_in_names())
+                || (unquotable && !c.is_ascii_alphanumeric())
         };
         let mut name = name.replace(forbidden, "_");
+        if !syntax.get_names_end_in_space() && name.ends_with(|c: char| c.is_ascii() && c.is_whitespace()) {
+            name.pop();
+            name.push('_');
+        }
         if unquotable && !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             name.insert(0, 'x');
         } else if unquotable && self.is_reserved(&name) {
@@ -82,15 +92,34 @@ impl Sql {
         self.derived_name(&name, "")
     }
 
+    /// The name with a `_` after it if it is one of the `refused`, or before it if its start is.
+    pub(crate) fn unrefused(&self, name: String, refused: &str) -> String {
+        if !self.is_among(&name, refused) {
+            return name;
+        }
+        let longer = format!("{name}_");
+        self.derived_name(&if self.is_among(&longer, refused) { format!("_{name}") } else { longer }, "")
+    }
+
+    pub(crate) fn is_among(&self, name: &str, patterns: &str) -> bool {
+        patterns.split_whitespace().any(|pattern| match self.syntax().get_names_ignore_case() {
+            true => matches_wildcards(pattern, name),
+            false => WildMatch::new(pattern).matches(name),
+        })
+    }
+
     /// Why a name had to change, unless the change is only what the attributes asked for.
     pub(crate) fn why_renamed(&self, from: &str, to: &str) -> Option<String> {
         let asked = self.respelled(from);
         let id = self.mapper().id();
+        let refused = [self.syntax().get_refused_table_names(), self.syntax().get_refused_column_names()];
         if asked == to {
             None
         } else if !self.fits(&asked) {
             let unit = if self.syntax().get_name_unit() == Unit::Bytes { "bytes" } else { "characters" };
             Some(format!("a name in {id} has at most {} {unit}", self.syntax().get_max_name_length()))
+        } else if refused.iter().any(|patterns| self.is_among(&asked, patterns)) {
+            Some(format!("{id} keeps that name for itself"))
         } else if from.is_empty() || self.storable(from) != asked {
             Some(format!("{id} does not take that name"))
         } else {

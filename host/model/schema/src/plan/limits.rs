@@ -24,7 +24,7 @@ fn bytes_per_unit(domain: &Domain) -> u64 {
 }
 
 /// The most bytes that a text or binary column declares.
-fn declared_bytes(written: &Written) -> Option<u64> {
+pub(super) fn declared_bytes(written: &Written) -> Option<u64> {
     let domain = written.domain.as_ref().filter(|domain| matches!(domain.kind, Kind::Text | Kind::Binary))?;
     Some(domain.length?.saturating_mul(bytes_per_unit(domain)))
 }
@@ -110,19 +110,24 @@ pub(super) fn fit_row(ends: &Ends, draft: &mut Draft) -> Result<()> {
     let mut total = widths.iter().map(|(width, _)| width.saturating_add(OVERHEAD_BYTES)).fold(0, u64::saturating_add);
     widths.sort_unstable();
     while let Some((width, position)) = widths.pop().filter(|(width, _)| total > limit && *width > 0) {
-        let is_indexed = draft.indexes.iter().any(|(_, columns)| columns.contains(&position));
-        let column = &mut draft.columns[position];
-        if column.key.is_some() || column.options.ddl.is_some() || is_indexed {
-            continue;
-        }
-        let Some(domain) = &column.written.domain else { continue };
-        let mut large = if domain.kind == Kind::Custom { text_domain(domain) } else { domain.clone() };
-        large.length = None;
-        large.fixed = false;
-        column.impose(ends, &column.type_for(ends, &large)?)?;
-        total = total.saturating_sub(width).saturating_add(in_row(&column.written));
+        make_large(ends, draft, position)?;
+        total = total.saturating_sub(width).saturating_add(in_row(&draft.columns[position].written));
     }
     Ok(())
+}
+
+/// Gives a column a large type, unless it is indexed or its type was chosen.
+pub(super) fn make_large(ends: &Ends, draft: &mut Draft, position: usize) -> Result<()> {
+    let is_indexed = draft.indexes.iter().any(|(_, columns)| columns.contains(&position));
+    let column = &mut draft.columns[position];
+    if column.key.is_some() || column.options.ddl.is_some() || is_indexed {
+        return Ok(());
+    }
+    let Some(domain) = &column.written.domain else { return Ok(()) };
+    let mut large = if domain.kind == Kind::Custom { text_domain(domain) } else { domain.clone() };
+    large.length = None;
+    large.fixed = false;
+    column.impose(ends, &column.type_for(ends, &large)?)
 }
 
 #[cfg(test)]

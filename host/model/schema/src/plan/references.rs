@@ -66,7 +66,7 @@ pub(super) fn link<'a>(ends: &Ends, drafts: &mut [Draft<'a>], others: &[Table]) 
     let existing = Directory::new(others.iter().map(|table| &table.name));
     for (child, source) in sources.iter().enumerate() {
         for key in &source.foreign_keys {
-            let beside_child = TableName::new(ends.to.storable(&key.parent.name));
+            let beside_child = TableName::new(ends.to.target_name(&key.parent).name);
             let parent = planned.parent_of(&source.name, &key.parent).map(Parent::Planned).or_else(|| {
                 let shares_schema = key.parent.schema.is_none() || key.parent.schema == source.name.schema;
                 let wanted = if shares_schema { &beside_child } else { &key.parent };

@@ -1,0 +1,115 @@
+//! Names, keys and rows that a source has and a target would refuse. The rows arrive, and what changes is a finding.
+
+use typehop_test_support::{Database, Mariadb, Mysql, Postgresql, Sandbox, Sqlite};
+
+use crate::{copy, one_of_each, verify, with};
+
+fn listed(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn short_columns_that_fill_a_page_get_large_types() {
+    let table = |name: &str, count, length| {
+        format!(
+            "CREATE TABLE {name} (id int PRIMARY KEY, {}); INSERT INTO {name} VALUES (1, {});",
+            listed(count, |at| format!("c{at} varchar({length})")),
+            listed(count, |_| format!("repeat('🔧', {length})"))
+        )
+    };
+    let source: Postgresql = with(&[table("fits", 40, 50), table("wide", 41, 50), table("wider", 150, 30)].concat());
+    let targets: [Box<dyn Database>; 2] = [Box::new(Mariadb::new()), Box::new(Mysql::new())];
+    for target in &targets {
+        copy(&source, target.as_ref(), &["--verify", "-v"]).succeeds().says(&["wide: column c40 is LONGTEXT"]);
+        let large = "SELECT count(*) FROM information_schema.columns
+                     WHERE table_schema = database() AND table_name IN ('fits', 'wide') AND data_type LIKE '%text'";
+        assert_eq!(target.value(large), "1");
+    }
+    Mariadb::new().sql(&Sandbox::new().run(&["ddl", source.url(), "--to", "mariadb"]).succeeds().stdout);
+}
+
+#[test]
+fn a_unique_constraint_gives_way_to_a_long_value_but_not_to_equal_ones() {
+    let source: Sqlite = with(
+        "CREATE TABLE long (a text UNIQUE, b int UNIQUE); INSERT INTO long VALUES (hex(randomblob(4000)), 1);
+         CREATE TABLE equal (day date UNIQUE); INSERT INTO equal VALUES ('2024-02-29'), ('2024-02-29 00:00:00')",
+    );
+    let target = Postgresql::new();
+    copy(&source, &target, &["--table", "long", "--verify"]).succeeds().says(&["nothing keeps its values unique"]);
+    assert!(target.try_sql("INSERT INTO long VALUES ('', 1)").is_err());
+    copy(&source, &target, &["--table", "equal"]).exits(4).says(&["2024-02-29"]);
+    assert_eq!(target.tables(), ["long"]);
+}
+
+#[test]
+fn a_foreign_key_stays_without_an_action_that_could_only_fail() {
+    let source: Postgresql = with(
+        "CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1), (2);
+         CREATE TABLE child (must int NOT NULL REFERENCES parent ON DELETE SET NULL ON UPDATE CASCADE,
+           may int REFERENCES parent ON DELETE SET NULL);
+         INSERT INTO child VALUES (1, 2)",
+    );
+    let target = Mariadb::new();
+    copy(&source, &target, &[]).succeeds().says(&["ON DELETE SET NULL is left out", "column must is NOT NULL"]);
+    assert!(target.try_sql("DELETE FROM parent WHERE id = 1").is_err());
+    assert_eq!(
+        target.lines("DELETE FROM parent WHERE id = 2; UPDATE parent SET id = 3; SELECT * FROM child"),
+        ["3|NULL"]
+    );
+}
+
+#[test]
+fn names_that_a_target_keeps_for_itself_or_refuses_are_changed() {
+    let source: Sqlite = with(
+        r#"CREATE TABLE "t " (xmin int, xmin_ int, "XMAX" int, db_row_id int, "a " int, "b🔧" int);
+           CREATE UNIQUE INDEX "primary" ON "t " (xmin); INSERT INTO "t " VALUES (1, 2, 3, 4, 5, 6)"#,
+    );
+    let (postgresql, mariadb) = (Postgresql::new(), Mariadb::new());
+    copy(&source, &postgresql, &["--verify"]).succeeds().says(&["column `xmin` is named xmin__2", "name_changed"]);
+    assert_eq!(postgresql.lines(r#"SELECT xmin__2, xmin_, "XMAX" FROM "t ""#), ["1|2|3"]);
+    copy(&source, &mariadb, &["--verify", "-v"]).succeeds().says(&["is named t_", "index primary is named"]);
+    assert_eq!(mariadb.lines("SELECT db_row_id_, a_, b_ FROM t_"), ["4|5|6"]);
+    assert!(mariadb.try_sql("INSERT INTO t_ (xmin) VALUES (1)").is_err());
+    for target in [&postgresql as &dyn Database, &mariadb] {
+        copy(&source, target, &["--mode", "replace"]).succeeds();
+        verify(&source, target, &[]).succeeds();
+    }
+
+    let source: Postgresql = with(
+        "CREATE TABLE sqlite_log (id int PRIMARY KEY); INSERT INTO sqlite_log VALUES (1);
+         CREATE TABLE sqlite (id int UNIQUE REFERENCES sqlite_log)",
+    );
+    let target = Sqlite::new();
+    copy(&source, &target, &["--verify", "-v"]).succeeds().says(&["the table is named _sqlite_log"]);
+    assert_eq!(target.value(r#"SELECT "table" FROM pragma_foreign_key_list('sqlite')"#), "_sqlite_log");
+    assert!(target.try_sql("INSERT INTO sqlite VALUES (1), (1)").is_err());
+}
+
+#[test]
+fn a_key_with_too_many_columns_or_one_twice_does_not_fail_its_table() {
+    let all = listed(33, |at| format!("c{at}"));
+    let source: Sqlite = with(&format!(
+        "CREATE TABLE many ({}, other int, PRIMARY KEY ({all}), UNIQUE (other, {all}));
+         INSERT INTO many VALUES ({});
+         CREATE TABLE twice (a int NOT NULL, b int, PRIMARY KEY (a, a), UNIQUE (b, b)); INSERT INTO twice VALUES (1, 1)",
+        listed(33, |at| format!("c{at} int")),
+        listed(34, |at| at.to_string())
+    ));
+    for target in &one_of_each()[..2] {
+        let told = ["primary_key_left_out", "index_left_out", "at most 32 columns"];
+        copy(&source, target.as_ref(), &["--verify"]).succeeds().says(&told);
+        for row in ["(1, 2)", "(2, 1)"] {
+            assert!(target.try_sql(&format!("INSERT INTO twice VALUES {row}")).is_err(), "{row}");
+        }
+    }
+}
+
+#[test]
+fn an_endless_interval_arrives_where_the_server_has_them() {
+    let (source, target) = (Postgresql::newest(), Postgresql::newest());
+    source.sql("CREATE TABLE t (i interval); INSERT INTO t VALUES ('infinity'), ('-infinity'), ('1 day')");
+    copy(&source, &target, &["--verify"]).succeeds();
+    assert_eq!(target.lines("TABLE t"), source.lines("TABLE t"));
+    copy(&source, &Sqlite::new(), &["--verify"]).succeeds();
+    copy(&source, &Postgresql::new(), &[]).exits(4).says(&["cannot hold infinity"]);
+}
