@@ -74,7 +74,7 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<Vec<Comparison>> {
     let mut source = call.open(&from)?;
     let mut target = call.open(&to)?;
     let choice = TableChoice { reads_rows: true, ..tables.choice(names, &call.findings) };
-    let tables = select_bound(source.as_mut(), target.mapper(), &choice, &columns.load()?)?;
+    let tables = select_bound(source.as_mut(), target.mapper(), &choice, &columns.load(call)?)?;
     call.spare_names(&tables);
     verify(source.as_mut(), target.as_mut(), tables, &call.findings, &call.caller.interrupt)
 }

@@ -8,25 +8,31 @@ use typehop_plugin::{Kind, Special};
 use typehop_types::Level;
 use typehop_values::{Batch, Cell, Misfit, Values, ValuesBuilder, facet};
 
-use crate::columns::{ColumnPair, ColumnPipeline, counts_bytes_for_characters, how_to_read, take_overflows};
+use crate::columns::{ColumnPair, ColumnPipeline, Converter, counts_bytes_for_characters, how_to_read, take_overflows};
 use crate::job::{Action, Job};
 use crate::modes::OnMisfit;
 
 pub(crate) struct Sieve<'a> {
     pub job: &'a Job,
-    policy: OnMisfit,
+    /// The run's.
+    usual_policy: OnMisfit,
+    /// For each column.
+    policies: Vec<OnMisfit>,
     pipelines: Vec<ColumnPipeline>,
     /// The rows of the batches before this one.
     rows_before: u64,
 }
 
 /// A batch in the target's domains, and the policy's verdicts on it.
+#[derive(Default)]
 pub(crate) struct Sifted {
     columns: Vec<Values>,
     rows: usize,
     /// The column and row of each value that became NULL.
     pub nulled: Vec<(usize, usize)>,
     pub rejected: BTreeMap<usize, Rejection>,
+    /// The rows for which no policy has a way.
+    stopping: BTreeMap<usize, Rejection>,
 }
 
 /// Why a row cannot be written.
@@ -38,14 +44,30 @@ pub(crate) struct Rejection {
 }
 
 impl<'a> Sieve<'a> {
-    pub fn new(job: &'a Job, policy: OnMisfit) -> Self {
-        let pipelines = job.columns.iter().map(|pair| ColumnPipeline::new(pair, policy == OnMisfit::Text)).collect();
-        Self { job, policy, pipelines, rows_before: 0 }
+    pub fn new(job: &'a Job, usual_policy: OnMisfit) -> Self {
+        let policies = Vec::from_iter(job.columns.iter().map(|it| job.source.on_misfit(&it.source.name, usual_policy)));
+        let pipeline = |(pair, policy): (&ColumnPair, &OnMisfit)| ColumnPipeline::new(pair, *policy == OnMisfit::Text);
+        let pipelines = job.columns.iter().zip(&policies).map(pipeline).collect();
+        Self { job, usual_policy, policies, pipelines, rows_before: 0 }
     }
 
+    /// Whether a policy could keep a value or a row from the target.
+    pub fn may_leave_out(&self) -> bool {
+        self.policies.iter().any(|policy| matches!(policy, OnMisfit::Null | OnMisfit::Reject))
+    }
+
+    /// Fails at a misfit for which no policy has a way.
     pub fn sift(&mut self, batch: &Batch) -> Result<Sifted> {
-        let mut sifted =
-            Sifted { columns: Vec::new(), rows: batch.rows, nulled: Vec::new(), rejected: BTreeMap::new() };
+        let sifted = self.judge(batch)?;
+        match sifted.stopping.first_key_value() {
+            Some((&row, rejection)) => Err(self.stop(batch, row, rejection, &sifted).into()),
+            None => Ok(sifted),
+        }
+    }
+
+    /// What the policies leave out.
+    pub fn judge(&mut self, batch: &Batch) -> Result<Sifted> {
+        let mut sifted = Sifted { rows: batch.rows, ..Sifted::default() };
         let mut found = Vec::new();
         let mut misfits = Vec::new();
         for (column, (pipeline, values)) in self.pipelines.iter_mut().zip(&batch.columns).enumerate() {
@@ -57,20 +79,21 @@ impl<'a> Sieve<'a> {
         }
         found.extend(take_overflows(&self.job.columns, &mut sifted.columns));
         for (column, Misfit { row, reason }) in found {
-            if self.policy == OnMisfit::Null && self.job.columns[column].nullable {
-                sifted.nulled.push((column, row));
-            } else {
-                let row_number = self.rows_before + row as u64 + 1;
-                sifted.rejected.entry(row).or_insert(Rejection { row_number, column, reason });
-            }
+            let rows = match self.policies[column] {
+                OnMisfit::Null if self.job.columns[column].nullable => {
+                    sifted.nulled.push((column, row));
+                    continue;
+                }
+                OnMisfit::Reject => &mut sifted.rejected,
+                _ => &mut sifted.stopping,
+            };
+            rows.entry(row).or_insert(Rejection { row_number: self.rows_before + row as u64 + 1, column, reason });
         }
+        // A row that is set aside is kept whole, whatever its other values are.
+        sifted.nulled.retain(|(_, row)| !sifted.rejected.contains_key(row));
+        sifted.stopping.retain(|row, _| !sifted.rejected.contains_key(row));
         self.rows_before += batch.rows as u64;
-        match sifted.rejected.first_key_value() {
-            Some((&row, rejection)) if self.policy != OnMisfit::Reject => {
-                Err(self.stop(batch, row, rejection, &sifted).into())
-            }
-            _ => Ok(sifted),
-        }
+        Ok(sifted)
     }
 
     /// The rows to write.
@@ -99,7 +122,7 @@ impl<'a> Sieve<'a> {
         let message = format!(
             "table {table}, column {name}, row {row_number}{key}: {value} does not fit {column_type}: {reason}"
         );
-        let alike = || sifted.rejected.iter().filter(|(_, other)| other.column == *column);
+        let alike = || sifted.stopping.iter().filter(|(_, other)| other.column == *column);
         let keys = alike().map(|(&row, other)| sample_of(self.job, batch, row, other.row_number));
         let finding = Finding::new(Code::Misfit, message).named_table(table).column(name);
         self.with_ways_out(finding.count(alike().count() as u64).sample(keys), pair, batch.columns[*column].cell(row))
@@ -108,17 +131,29 @@ impl<'a> Sieve<'a> {
     fn with_ways_out(&self, mut finding: Finding, pair: &ColumnPair, cell: Cell<'_>) -> Finding {
         let is_new = matches!(self.job.action, Action::Create(_));
         let is_key = self.job.target.primary_key.contains(&pair.target.name);
-        if !is_new && let Some(advice) = how_to_read(cell, pair.target.reading.domain.kind) {
+        let own_policy = self.job.source.overrides.get(&pair.source.name).and_then(|given| given.on_misfit);
+        let policy = own_policy.unwrap_or(self.usual_policy);
+        let mut converter = Converter::of(&pair.source.reading);
+        let is_unconverted = converter.as_mut().is_some_and(|converter| converter.convert(cell).is_err());
+        if is_unconverted {
+            finding = finding.advice("check the column's `convert` in the spec");
+        } else if !is_new
+            && converter.is_none()
+            && let Some(advice) = how_to_read(cell, pair.target.reading.domain.kind)
+        {
             finding = finding.advice(advice);
         } else if let Some(mend) = self.job.mends.get(&pair.target.name) {
             finding = finding.option("evolve", "", mend);
         } else if !is_new {
             finding = finding.advice("change the target's column to a type that holds the value");
         }
-        if is_new && self.policy != OnMisfit::Text && text_holds_more(pair) {
+        if own_policy.is_some() {
+            return finding.advice("change the column's `onMisfit` in the spec: `reject` sets such rows aside");
+        }
+        if is_new && policy != OnMisfit::Text && !is_unconverted && text_holds_more(pair) {
             finding = finding.option("on-misfit", "text", "creates such columns as text");
         }
-        if self.policy != OnMisfit::Null && (pair.nullable || is_new && !is_key) {
+        if policy != OnMisfit::Null && (pair.nullable || is_new && !is_key) {
             finding = finding.option("on-misfit", "null", "writes NULL for such values, and counts them");
         }
         finding.option("on-misfit", "reject", "sets such rows aside in a file, and copies the rest")

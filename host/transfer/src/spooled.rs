@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
-use typehop_connector::{Scan, Source};
+use typehop_connector::{Field, Scan, Source};
 use typehop_environment::Interrupt;
 use typehop_findings::{OrFail, Result};
 use typehop_values::{Batch, BatchBuilder, Cell, Unreal};
@@ -37,10 +37,8 @@ impl Spooled {
         Ok(Self { file, columns: scan.fields.iter().map(|field| field.name.clone()).collect(), rows })
     }
 
-    /// The scan's fields are some of those that it was filled with.
-    pub fn read(&self, scan: &Scan<'_>, deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
-        scan.require_plain()?;
-        let fields = scan.fields;
+    /// The fields are some of those that it was filled with.
+    pub fn read(&self, fields: &[Field], deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
         let failed = || "cannot read the rows back from their temporary file".to_owned();
         let places: Vec<_> =
             self.columns.iter().map(|name| fields.iter().position(|field| field.name == *name)).collect();

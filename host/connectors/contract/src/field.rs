@@ -15,6 +15,8 @@ use crate::shown::shown;
 #[derive(Clone)]
 pub struct Field {
     pub name: String,
+    /// What a source reads in place of the column, in its own SQL.
+    pub expression: Option<String>,
     pub reading: Reading,
     /// The connector applies its SQL expressions and its crossing; the transfer applies its converters.
     pub bound: Bound,
@@ -27,13 +29,19 @@ pub struct Field {
 impl Field {
     pub fn new(mapper: &Mapper, name: &str, reading: Reading) -> Result<Self> {
         let bound = mapper.bind(&reading)?;
-        Ok(Self { name: name.to_owned(), reading, bound, screens: Vec::new(), row_screen: None })
+        Ok(Self { name: name.to_owned(), expression: None, reading, bound, screens: Vec::new(), row_screen: None })
+    }
+
+    /// The column, or the expression that stands in for it.
+    pub fn value(&self, syntax: &Syntax) -> String {
+        // The line break ends a last comment.
+        self.expression.as_ref().map_or_else(|| quote_exact(syntax, &self.name), |sql| format!("({sql}\n)"))
     }
 
     /// The expression that reads this column.
     pub fn selected(&self, syntax: &Syntax) -> String {
-        let name = quote_exact(syntax, &self.name);
-        self.bound.binding.read_sql.as_ref().map_or_else(|| name.clone(), |sql| sql.replace("{}", &name))
+        let value = self.value(syntax);
+        self.bound.binding.read_sql.as_ref().map_or_else(|| value.clone(), |sql| sql.replace("{}", &value))
     }
 
     /// The expression that writes `value` to this column.

@@ -51,7 +51,7 @@ impl<'a> Scan<'a> {
         Self { from, fields, filter: None, range: None, order: &[] }
     }
 
-    /// Whether it asks for every row, in no order of its own.
+    /// Whether it asks for every row as it is, in no order of its own.
     pub fn is_plain(&self) -> bool {
         self.refinement().is_none()
     }
@@ -65,6 +65,7 @@ impl<'a> Scan<'a> {
     fn refinement(&self) -> Option<&'static str> {
         match self {
             Self { filter: Some(_), .. } => Some("with a filter"),
+            _ if self.fields.iter().any(|field| field.expression.is_some()) => Some("by an expression"),
             Self { range: Some(_), .. } => Some("by a range of keys"),
             Self { order: [_, ..], .. } => Some("in a given order"),
             _ => None,

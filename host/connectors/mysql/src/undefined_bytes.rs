@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use typehop_connector::{Field, SqlSession, TableOrQuery, column_list, tagged};
+use typehop_connector::{Field, SqlSession, TableOrQuery, tagged};
 use typehop_findings::Result;
 use typehop_plugin::Kind;
+use typehop_schema::quote_exact;
 
 use crate::Mysql;
 
@@ -83,9 +84,10 @@ impl Mysql {
     /// By column.
     fn partial_character_sets(&mut self, from: TableOrQuery<'_>, fields: &[Field]) -> Result<HashMap<String, String>> {
         let syntax = self.mapper.syntax();
+        let named = |field: &Field| format!("{} AS {}", field.value(syntax), quote_exact(syntax, &field.name));
         let select = match from {
-            TableOrQuery::Table(_) => format!("SELECT {} FROM {}", column_list(syntax, fields), from.sql(syntax)),
-            TableOrQuery::Query(sql) => sql.to_owned(),
+            TableOrQuery::Query(sql) if fields.iter().all(|field| field.expression.is_none()) => sql.to_owned(),
+            _ => format!("SELECT {} FROM {}", Vec::from_iter(fields.iter().map(named)).join(", "), from.sql(syntax)),
         };
         let columns = self.session.stored_columns(&select)?;
         if self.partial_collations.is_empty() {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use typehop_findings::{Error, OrFail, Result};
 use typehop_schema::{Spec, SpecFormat};
 
+use crate::call::Call;
+
 const LARGEST_SPEC: u64 = 16 << 20;
 
 /// Column types that the user chooses. Those outside a spec are for a request of one table.
@@ -23,8 +25,9 @@ pub struct ColumnOverrides {
 
 impl ColumnOverrides {
     /// The file's spec, or an empty one, with the other overrides on top.
-    pub(crate) fn load(&self) -> Result<Spec> {
+    pub(crate) fn load(&self, call: &Call) -> Result<Spec> {
         let mut spec = self.spec.as_deref().map(read).transpose()?.unwrap_or_default();
+        spec.sql().for_each(|sql| call.wording.secrets.add_query(sql));
         for (column, ddl) in &self.column_type {
             if ddl.trim().is_empty() {
                 return Err(Error::usage(format!("⟨option:column-type⟩ gives {column} no type"))
@@ -32,8 +35,8 @@ impl ColumnOverrides {
             }
             spec.fields.entry(column).ddl = Some(ddl.clone());
         }
-        self.cast_to_string.iter().for_each(|column| spec.fields.entry(column).cast_to_string = true);
-        self.ignore_string_format.iter().for_each(|column| spec.fields.entry(column).ignore_string_format = true);
+        self.cast_to_string.iter().for_each(|column| spec.fields.entry(column).cast_to_string = Some(true));
+        self.ignore_string_format.iter().for_each(|column| spec.fields.entry(column).ignore_string_format = Some(true));
         Ok(spec)
     }
 }

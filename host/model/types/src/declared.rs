@@ -37,6 +37,8 @@ pub enum Typing {
     AsWritten,
     /// The user, for a text file's column.
     Named,
+    /// The user, who says what the stored values stand for.
+    Converted(Box<crate::Stored>),
 }
 
 impl Typing {

@@ -4,6 +4,7 @@ use typehop_environment::variables::HOP_DB_DDL_COMPATIBLE;
 use typehop_findings::{Error, Result, is_slip};
 use typehop_plugin::{Column, Domain, Kind, Origin, ReadRule, Size, Special, Type, Unit, ValueMeta, ValueType};
 
+use crate::convert::converted_reading;
 use crate::declared::column_for;
 use crate::mapper::{SUPPORTS_TIMESTAMP, Steps};
 use crate::rule::{NameRegex, admits};
@@ -93,6 +94,9 @@ impl Mapper {
         declared: &Declared,
         found: Option<ListedType<'_>>,
     ) -> Result<Reading> {
+        if let Some(reading) = converted_reading(declared) {
+            return Ok(reading);
+        }
         let mut steps = self.steps();
         let mut column = column_for(declared, found.as_ref());
         column.table = table.map(str::to_owned);

@@ -1,6 +1,7 @@
 //! Which column goes into which, and what happens to its values on the way.
 
 mod adapt;
+mod converter;
 mod pair;
 mod pairing;
 mod pipeline;
@@ -8,6 +9,7 @@ mod reading;
 mod text_files;
 
 pub(crate) use adapt::adapt;
+pub(crate) use converter::Converter;
 pub use pair::{ColumnPair, bound_field};
 pub(crate) use pair::{counts_bytes_for_characters, declared_field};
 pub(crate) use pairing::Pairing;

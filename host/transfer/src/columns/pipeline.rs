@@ -6,6 +6,7 @@ use typehop_plugin::{Domain, Kind, Special};
 use typehop_types::{Callable, Level, Notation, Respell, Typing, fit};
 use typehop_values::{Cell, Conversion, Misfit, Values, ValuesBuilder, write_text};
 
+use super::converter::Converter;
 use super::pair::ColumnPair;
 
 pub struct ColumnPipeline {
@@ -60,6 +61,8 @@ pub(crate) fn take_overflows(pairs: &[ColumnPair], columns: &mut [Values]) -> Ve
 
 /// What is done to a column that was read, before it is converted for its target.
 pub struct Decoder {
+    /// From what is stored to what it stands for.
+    converter: Option<Converter>,
     /// Into the type that a text file's column is said to have, with that type's name.
     claim: Option<(Conversion, String)>,
     /// From a text file's own way to write numbers or dates.
@@ -72,7 +75,8 @@ pub struct Decoder {
 impl Decoder {
     pub fn new(field: &Field) -> Self {
         let domain = field.reading.domain.clone();
-        Self { claim: None, respell: None, steps: Vec::new(), domain: domain.clone() }
+        let converter = Converter::of(&field.reading);
+        Self { converter, claim: None, respell: None, steps: Vec::new(), domain: domain.clone() }
             .then(field.bound.after_read.as_ref(), domain)
     }
 
@@ -95,7 +99,7 @@ impl Decoder {
     /// From a value type's text form to the values of one of its columns.
     pub fn of_text_for(target: &Field) -> Self {
         let domain = &target.reading.domain;
-        Self { claim: None, respell: None, steps: Vec::new(), domain: domain.clone() }
+        Self { converter: None, claim: None, respell: None, steps: Vec::new(), domain: domain.clone() }
             .then(target.bound.from_text.as_ref(), domain.clone())
             .then(target.bound.check.as_ref(), domain.clone())
     }
@@ -126,7 +130,7 @@ impl Decoder {
     fn holding_to_its_type(mut self, source: &Field, target: &Domain) -> Self {
         let reading = &source.reading;
         let is_unchecked = match reading.typing {
-            Typing::Declared | Typing::Text { .. } | Typing::AsWritten => false,
+            Typing::Declared | Typing::Text { .. } | Typing::AsWritten | Typing::Converted(_) => false,
             _ if target.has(Special::Anything) || target.kind == Kind::Any => true,
             Typing::Named => target.kind != reading.domain.kind,
             Typing::Inferred(_) => target.kind == Kind::Text,
@@ -151,7 +155,10 @@ impl Decoder {
     }
 
     pub fn apply(&mut self, values: &Values, misfits: &mut Vec<Misfit>) -> Result<Values> {
-        let mut values = values.clone();
+        let mut values = match &mut self.converter {
+            Some(converter) => converter.apply(values, misfits),
+            None => values.clone(),
+        };
         if let Some((conversion, column_type)) = &mut self.claim {
             let earlier = misfits.len();
             values = conversion.apply(&values, misfits);

@@ -13,7 +13,12 @@ const NUMBER_MARKS: [char; 6] = ['.', ',', '\'', ' ', '\u{a0}', '\u{202f}'];
 
 /// The way out for a value that a column of this kind has refused, if it merely needs reading.
 pub(crate) fn how_to_read(cell: Cell<'_>, kind: Kind) -> Option<String> {
-    let Cell::Text(text) = cell else { return None };
+    let text = match (cell, kind) {
+        (Cell::Text(text), _) => text,
+        (Cell::Integer(_) | Cell::Double(_), Kind::Duration | Kind::Interval) => return Some(convert("microseconds")),
+        (Cell::Integer(_) | Cell::Double(_), Kind::Date | Kind::Timestamp) => return Some(convert("unix-seconds")),
+        _ => return None,
+    };
     if !merely_needs_reading(text, kind) {
         return None;
     }
@@ -27,6 +32,10 @@ pub(crate) fn how_to_read(cell: Cell<'_>, kind: Kind) -> Option<String> {
         _ => "⟨option:read-as⟩",
     };
     Some(format!("say how the text is to be read: with {flags} for a file, or by converting it in a ⟨option:query⟩"))
+}
+
+fn convert(example: &str) -> String {
+    format!("say what the number counts in a ⟨option:spec⟩ file, as with `convert: {example}`")
 }
 
 fn respell(form: &str) -> String {
@@ -61,7 +70,7 @@ fn is_marked_number(text: &str) -> bool {
     !has_only_a_point && groups.iter().all(|group| is_digits(group)) && middle.iter().all(|group| group.len() == 3)
 }
 
-/// In braces, as a URN, or with its hyphens elsewhere or nowhere.
+/// In braces, as a URN, or with its hyphens elsewhere.
 fn is_loose_uuid(text: &str) -> bool {
     let digits = text.trim_start_matches("urn:uuid:").trim_matches(['{', '}']).replace('-', "");
     digits.len() == 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())

@@ -103,5 +103,5 @@ fn bare_table() -> Table {
 }
 
 fn column_names(sql: &Sql) -> Vec<String> {
-    sql.column_names(&bare_table())
+    sql.column_names(&bare_table(), &BTreeMap::new())
 }

@@ -11,6 +11,7 @@ use typehop_types::Declared;
 use typehop_values::{Cell, Values};
 
 use crate::columns::{ColumnPair, ColumnPipeline, Pairing, bound_field, merely_needs_reading};
+use crate::modes::OnMisfit;
 use crate::source_table::SourceTable;
 
 /// A text file's column that is empty throughout is taken for text, which is no reason to promote the target's.
@@ -48,9 +49,12 @@ pub(super) fn verdicts(
     doubts: &[Doubt],
     interrupt: &Interrupt,
 ) -> Result<BTreeMap<String, Verdict>> {
+    // A spec that says what becomes of a column's misfits does not want the column changed for them.
+    let has_policy = |doubt: &&Doubt| source_table.on_misfit(&doubt.source, OnMisfit::Text) != OnMisfit::Text;
+    let (kept, doubts): (Vec<&Doubt>, Vec<&Doubt>) = doubts.iter().partition(has_policy);
     let trial = |doubt| ColumnTrial::new(pairing, source_table, (table, plan), doubt);
     let mut trials: Vec<ColumnTrial> =
-        doubts.iter().filter_map(|doubt| trial(doubt).transpose()).collect::<Result<_>>()?;
+        doubts.into_iter().filter_map(|doubt| trial(doubt).transpose()).collect::<Result<_>>()?;
     let fields: Vec<Field> = trials.iter().map(|trial| trial.field.clone()).collect();
     if !fields.is_empty() {
         let read = source_table.read(source, &fields, &mut |batch| {
@@ -59,7 +63,8 @@ pub(super) fn verdicts(
         });
         read.map_err(|error| error.within(format_args!("cannot read {}", source_table.table.name)))?;
     }
-    Ok(trials.into_iter().map(|trial| (trial.field.name.clone(), trial.verdict())).collect())
+    let kept = kept.into_iter().map(|doubt| (doubt.source.clone(), Verdict::Keep));
+    Ok(trials.into_iter().map(|trial| (trial.field.name.clone(), trial.verdict())).chain(kept).collect())
 }
 
 /// One column's values, tried in each type that it could have.

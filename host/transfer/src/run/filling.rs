@@ -55,6 +55,7 @@ impl Worker<'_> {
             if !plan.needs_staging {
                 worker.advance_counters(&existing)?;
             }
+            worker.note_broken_keys(&created, &mut harvest)?;
             let keys = worker.keys_of(&created, &[]);
             if keys.is_empty() {
                 return Ok(None);

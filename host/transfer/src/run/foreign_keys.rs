@@ -56,6 +56,31 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// A key that is part of CREATE TABLE stays, although the rows that a spec chose may not obey it.
+    pub fn note_broken_keys(&mut self, jobs: &[usize], harvest: &mut Harvest) -> Result<()> {
+        let plan = self.run.plan;
+        for job in jobs.iter().map(|&job| &plan.jobs[job]) {
+            let child = &job.target.name;
+            let keys = job.target.foreign_keys.iter().filter(|key| plan.sql.add_foreign_key(child, key).is_empty());
+            for key in keys {
+                let is_concerned = |other: &Job| other.source.has_other_rows() && other.target.name == key.parent;
+                if !job.source.has_other_rows() && !plan.jobs.iter().any(is_concerned) {
+                    continue;
+                }
+                let reference = Reference { child: child.clone(), key: key.clone() };
+                if let orphans @ 1.. = reference.count_orphans(self.session()?, &plan.sql)? {
+                    let rows = reference.rows(orphans);
+                    let message = format!("the foreign key to {} is made, but {rows} point at nothing", key.parent);
+                    let mut finding = Finding::new(Code::ForeignKeyBroken, message).named_table(&job.source.table.name);
+                    finding.object.clone_from(&key.name);
+                    let advice = format!("give {child} a `where` that leaves those rows out");
+                    harvest.findings.push(finding.count(orphans).advice(advice));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the reason if it cannot be added, and the count of the rows that are to blame.
     fn add_key(&mut self, key: &NewKey<'_>) -> Result<Option<(String, Option<u64>)>> {
         let plan = self.run.plan;

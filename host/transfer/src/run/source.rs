@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use typehop_connector::{Connector, Scan};
+use typehop_connector::Connector;
 use typehop_environment::Interrupt;
 use typehop_findings::{Code, Finding, Findings, Result};
 use typehop_schema::TableName;
@@ -11,7 +11,6 @@ use super::options::{Open, RunOptions};
 use crate::job::{Action, Job};
 use crate::plan::Plan;
 use crate::sieve::Sieve;
-use crate::spooled::Spooled;
 
 pub(super) struct SourceSnapshot {
     snapshot: Box<dyn Connector>,
@@ -42,10 +41,8 @@ impl SourceSnapshot {
         if source.could_block(plan, target)? {
             for job in &plan.jobs {
                 let fields: Vec<_> = job.columns.iter().chain(&job.computed).map(|pair| pair.source.clone()).collect();
-                let scan = Scan::new(job.source.table_or_query(), &fields);
-                let rows = Spooled::fill(source.of(job).source()?, &scan, options.interrupt())?;
+                job.source.spool(source.of(job).source()?, &fields, options.interrupt())?;
                 source.check_read(job, &options.findings)?;
-                job.source.spooled.get_or_init(|| rows);
             }
             source.snapshot.sql_session()?.restart_snapshot()?;
             source = Self { is_spooled: true, ..Self::plain(source.snapshot) };

@@ -23,11 +23,11 @@ pub(super) struct Row<'a> {
     pub index: usize,
 }
 
-/// `copied` is the job and the policy of a copy that left some of the source's values or rows out.
+/// `copied` is the job and the policy of the copy, which may have left some of the source's values or rows out.
 pub(super) fn read_rows(
     rows: &mut dyn Source,
     (job, side): (&Job, Side),
-    copied: Option<(&Job, OnMisfit)>,
+    (copied, on_misfit): (&Job, OnMisfit),
     interrupt: &Interrupt,
     mut visit: impl FnMut(Row<'_>),
 ) -> Result<()> {
@@ -44,7 +44,7 @@ pub(super) fn read_rows(
         fingerprinters.push(if side == Side::Source { source } else { target });
     }
     let mut sieve = match side {
-        Side::Source => copied.map(|(job, policy)| Sieve::new(job, policy)),
+        Side::Source => Some(Sieve::new(copied, on_misfit)).filter(Sieve::may_leave_out),
         Side::Target => None,
     };
     let mut fingerprints = Vec::new();
@@ -65,7 +65,7 @@ pub(super) fn read_rows(
                 fingerprints[misfit.row * width + column] = fingerprinter.fingerprint(values.cell(misfit.row));
             }
         }
-        let sifted = sieve.as_mut().map(|sieve| sieve.sift(&batch)).transpose()?;
+        let sifted = sieve.as_mut().map(|sieve| sieve.judge(&batch)).transpose()?;
         for &(column, row) in sifted.iter().flat_map(|sifted| &sifted.nulled) {
             fingerprints[row * width + column] = fingerprinters[column].fingerprint(Cell::Null);
         }

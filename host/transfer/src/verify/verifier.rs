@@ -20,8 +20,8 @@ use crate::targets::Targets;
 pub(crate) struct Verifier<'a> {
     job: &'a Job,
     key: Vec<usize>,
-    /// A copy whose policy left out some values or rows, which the target is then not expected to have.
-    copied: Option<(&'a Job, OnMisfit)>,
+    /// The copy. The target is not expected to have the values and rows that its policies leave out.
+    copied: (&'a Job, OnMisfit),
     interrupt: &'a Interrupt,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Verifier<'a> {
         if key.is_empty() {
             key = job.target.primary_key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
         }
-        Self { job, key, copied: None, interrupt }
+        Self { job, key, copied: (job, OnMisfit::Stop), interrupt }
     }
 
     /// `earlier` is the digest of the rows that the target had before an append.
@@ -45,7 +45,7 @@ impl<'a> Verifier<'a> {
         earlier: Option<EarlierRows>,
         interrupt: &Interrupt,
     ) -> Result<Comparison> {
-        let copied = matches!(on_misfit, OnMisfit::Null | OnMisfit::Reject).then_some((job, on_misfit));
+        let copied = (job, on_misfit);
         // A new table is read as what it turned out to be, not as what was planned.
         let mut as_built = with_computed(job);
         if matches!(job.action, Action::Create(_)) {

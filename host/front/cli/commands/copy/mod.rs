@@ -166,7 +166,8 @@ fn copy(front: &Front, request: &CopyRequest) -> Result<()> {
         if is_piped {
             summary::totals(copied).iter().for_each(|line| tracing::info!("{line}"));
         } else {
-            summary::print(copied)?;
+            let at_fault = report.error.as_ref().and_then(|error| error.finding.as_ref()?.table.as_deref());
+            summary::print(copied, at_fault)?;
         }
     }
     front.conclude(report)

@@ -10,6 +10,7 @@ pub fn starting_spec(tables: &[Table], whole: &[Table]) -> String {
     let mut lines = vec![
         "# A column takes { castToString: true }, { DDL: \"VARCHAR(40)\" }, both, or { ignoreStringFormat: true }."
             .into(),
+        "# It may also have a `rename`, a `convert`, an `expression` and an `onMisfit`.".into(),
         format!("version: {VERSION}"),
         "bindings:".into(),
     ];

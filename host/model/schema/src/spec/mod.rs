@@ -1,15 +1,19 @@
 //! Which tables go where, which of their columns, and as what types.
 
 mod apply;
+mod by_type;
 mod emit;
+mod node;
 mod read;
 
+pub use by_type::TypeRule;
 pub use emit::starting_spec;
 pub use read::SpecFormat;
 use twox_hash::XxHash3_128;
 use typehop_findings::{Error, Result};
+use typehop_types::Convert;
 
-use crate::{TableName, position_by_name};
+use crate::{OnMisfit, TableName, position_by_name};
 
 /// The newest `version` of a spec that this release reads.
 const VERSION: u64 = 1;
@@ -18,6 +22,10 @@ const VERSION: u64 = 1;
 pub struct Spec {
     /// If there are none, every table is taken.
     pub bindings: Vec<SpecBinding>,
+    /// `otherTables: copy`: the tables that no binding names are taken too.
+    pub takes_other_tables: bool,
+    /// An earlier one wins over a later.
+    pub types: Vec<TypeRule>,
     /// For a run of one table: a spec's own `fields`, and the command line's overrides.
     pub fields: Fields,
     /// For the tables whose binding has none.
@@ -32,6 +40,12 @@ pub struct SpecBinding {
     pub source: String,
     pub schema: Option<String>,
     pub table: Option<String>,
+    /// `where`: a condition in the source's own SQL.
+    pub filter: Option<String>,
+    /// Its rows stand in for those of `source`, which need not be a table then.
+    pub query: Option<String>,
+    /// The columns that stand in for the primary key.
+    pub key: Vec<String>,
     pub backfill: u64,
     pub policy: Option<ChangePolicy>,
     pub fields: Fields,
@@ -57,9 +71,52 @@ pub struct Fields {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Override {
-    pub cast_to_string: bool,
+    pub cast_to_string: Option<bool>,
     pub ddl: Option<String>,
-    pub ignore_string_format: bool,
+    pub ignore_string_format: Option<bool>,
+    pub convert: Option<Convert>,
+    /// In the source's own SQL.
+    pub expression: Option<String>,
+    pub rename: Option<String>,
+    pub on_misfit: Option<OnMisfit>,
+}
+
+impl Override {
+    /// This, with `other`'s word on whatever it does not say.
+    fn or(self, other: Self) -> Self {
+        Self {
+            cast_to_string: self.cast_to_string.or(other.cast_to_string),
+            ddl: self.ddl.or(other.ddl),
+            ignore_string_format: self.ignore_string_format.or(other.ignore_string_format),
+            convert: self.convert.or(other.convert),
+            expression: self.expression.or(other.expression),
+            rename: self.rename.or(other.rename),
+            on_misfit: self.on_misfit.or(other.on_misfit),
+        }
+    }
+
+    fn casts(&self) -> bool {
+        self.cast_to_string == Some(true)
+    }
+}
+
+impl Spec {
+    /// Whether a column's misfits could put rows in the file of rejects.
+    pub fn rejects_rows(&self) -> bool {
+        self.overrides().any(|given| given.on_misfit == Some(OnMisfit::Reject))
+    }
+
+    /// All that it has in the source's own SQL.
+    pub fn sql(&self) -> impl Iterator<Item = &String> {
+        let of_tables = self.bindings.iter().flat_map(|binding| binding.filter.iter().chain(&binding.query));
+        of_tables.chain(self.overrides().filter_map(|given| given.expression.as_ref()))
+    }
+
+    fn overrides(&self) -> impl Iterator<Item = &Override> {
+        let fields = self.bindings.iter().map(|binding| &binding.fields).chain([&self.fields]);
+        let own = fields.flat_map(|fields| &fields.require).map(|(_, given)| given);
+        own.chain(self.types.iter().map(|rule| &rule.given))
+    }
 }
 
 impl Fields {
@@ -83,6 +140,7 @@ impl SpecBinding {
         match (listed(&self.source).or_else(qualified).or_else(|| listed(last_part)), last_part.split_once('.')) {
             (Some(position), _) => Ok(tables[position].clone()),
             (None, Some((schema, name))) => Ok(TableName { schema: Some(schema.into()), name: name.into() }),
+            (None, None) if self.query.is_some() => Ok(TableName::new(last_part)),
             (None, None) => {
                 Err(Error::usage(format!("the spec binds {}, and the source has no such table", self.source))
                     .suggest(last_part, tables.iter().map(|table| &table.name))

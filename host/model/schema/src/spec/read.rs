@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use typehop_findings::{Error, Result};
+use typehop_types::Convert;
 
-use super::{ChangePolicy, Fields, Override, Spec, SpecBinding, VERSION, fingerprint};
+use super::node::Node;
+use super::{ChangePolicy, Fields, Override, Spec, SpecBinding, TypeRule, VERSION, fingerprint};
+use crate::OnMisfit;
 
 const POLICY: &str = "onIncompatibleSchemaChange";
 const POLICIES: [(&str, ChangePolicy); 4] = [
@@ -14,6 +17,11 @@ const POLICIES: [(&str, ChangePolicy); 4] = [
     ("disableBinding", ChangePolicy::DisableBinding),
     ("disableTask", ChangePolicy::DisableTask),
 ];
+const ON_MISFIT: &str = "onMisfit";
+const MISFIT_POLICIES: [(&str, OnMisfit); 4] =
+    [("stop", OnMisfit::Stop), ("text", OnMisfit::Text), ("null", OnMisfit::Null), ("reject", OnMisfit::Reject)];
+/// What a column and a type may both be given.
+const OVERRIDES: [&str; 5] = ["castToString", "DDL", "ignoreStringFormat", "convert", ON_MISFIT];
 const ALWAYS_DROP: &str = "always_drop_tables_on_backfill";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +45,7 @@ impl Spec {
             .map_err(|error| malformed("YAML", &error))?,
             SpecFormat::Toml => toml::from_str(&text).map_err(|error| malformed("TOML", &error))?,
         };
-        let mut spec = spec(&Node { value: &document, path: String::new() })?;
+        let mut spec = spec(&Node::root(&document))?;
         document.sort_all_objects();
         spec.fingerprint = fingerprint(&document.to_string());
         Ok(spec)
@@ -54,15 +62,19 @@ fn spec(root: &Node) -> Result<Spec> {
         return Err(Error::usage(format!("it is a spec of version {version}, and this release reads up to {VERSION}"))
             .hint("upgrade typehop"));
     }
-    root.allow(&["version", "bindings", "fields", POLICY, "endpoint"])?;
+    root.allow(&["version", "bindings", "otherTables", "types", "fields", POLICY, "endpoint"])?;
+    let other_tables = root.get("otherTables").one_of("choice", &[("copy", true), ("skip", false)])?;
     let spec = Spec {
         bindings: root.get("bindings").list()?.iter().map(binding).collect::<Result<_>>()?,
+        takes_other_tables: other_tables.unwrap_or(false),
+        types: root.get("types").list()?.iter().map(type_rule).collect::<Result<_>>()?,
         fields: fields(&root.get("fields"))?,
         policy: policy(&root.get(POLICY))?.unwrap_or_default(),
         always_drop_tables_on_backfill: always_drops(root.get("endpoint"))?,
         fingerprint: String::new(),
     };
-    if spec.bindings.is_empty() && root.get("fields").value.is_null() {
+    let needs_no_bindings = other_tables.unwrap_or(!root.get("fields").is_null() || !spec.types.is_empty());
+    if spec.bindings.is_empty() && !needs_no_bindings {
         return Err(
             Error::usage("it has no `bindings`").hint("`typehop describe SOURCE --emit-spec` writes a starting point")
         );
@@ -87,14 +99,22 @@ fn always_drops(mut node: Node) -> Result<bool> {
 }
 
 fn binding(node: &Node) -> Result<SpecBinding> {
-    node.allow(&["source", "resource", "backfill", POLICY, "fields"])?;
+    node.allow(&["source", "resource", "where", "query", "key", "backfill", POLICY, "fields"])?;
     let resource = node.get("resource");
     resource.allow(&["table", "schema"])?;
     let table = resource.get("table").text()?;
+    let filter = node.sql("where")?;
+    let query = node.sql("query")?;
+    if filter.is_some() && query.is_some() {
+        return Err(node.fault("it has both `where` and `query`").hint("put the condition in the query"));
+    }
     Ok(SpecBinding {
         source: node.get("source").text()?.or(table.clone()).ok_or_else(|| node.fault("it names no `source` table"))?,
         schema: resource.get("schema").text()?,
         table,
+        filter,
+        query,
+        key: node.get("key").texts()?,
         backfill: node.get("backfill").count()?.unwrap_or(0),
         policy: policy(&node.get(POLICY))?,
         fields: fields(&node.get("fields"))?,
@@ -102,10 +122,7 @@ fn binding(node: &Node) -> Result<SpecBinding> {
 }
 
 fn policy(node: &Node) -> Result<Option<ChangePolicy>> {
-    let Some(given) = node.text()? else { return Ok(None) };
-    let names = POLICIES.map(|(name, _)| name);
-    let unknown = || node.fault(&format!("unknown policy `{given}`")).suggest(&given, names).hint(choices(&names));
-    POLICIES.iter().find(|(name, _)| *name == given).map(|(_, policy)| Some(*policy)).ok_or_else(unknown)
+    node.one_of("policy", &POLICIES)
 }
 
 fn fields(node: &Node) -> Result<Fields> {
@@ -121,80 +138,33 @@ fn fields(node: &Node) -> Result<Fields> {
             *fields.entry(column) = column_override(&required.get(column))?;
         }
     }
-    fields.exclude =
-        node.get("exclude").list()?.iter().filter_map(|name| name.text().transpose()).collect::<Result<_>>()?;
+    fields.exclude = node.get("exclude").texts()?;
     Ok(fields)
 }
 
 fn column_override(node: &Node) -> Result<Override> {
-    node.allow(&["castToString", "DDL", "ignoreStringFormat"])?;
+    node.allow(&[&OVERRIDES[..], &["expression", "rename"]].concat())?;
+    overrides(node)
+}
+
+fn type_rule(node: &Node) -> Result<TypeRule> {
+    node.allow(&[&["source"], &OVERRIDES[..]].concat())?;
+    let source = node.get("source").text()?.ok_or_else(|| node.fault("it names no `source` type"))?;
+    Ok(TypeRule { source, given: overrides(node)? })
+}
+
+fn overrides(node: &Node) -> Result<Override> {
+    // To YAML an unquoted `null` is no word.
+    let says_null = node.has(ON_MISFIT) && node.get(ON_MISFIT).is_null();
     Ok(Override {
-        cast_to_string: node.get("castToString").flag()?.unwrap_or(false),
+        cast_to_string: node.get("castToString").flag()?,
         ddl: node.get("DDL").text()?,
-        ignore_string_format: node.get("ignoreStringFormat").flag()?.unwrap_or(false),
+        ignore_string_format: node.get("ignoreStringFormat").flag()?,
+        convert: node.get("convert").one_of("conversion", &Convert::NAMED)?,
+        expression: node.sql("expression")?,
+        rename: node.get("rename").text()?,
+        on_misfit: node.get(ON_MISFIT).one_of("policy", &MISFIT_POLICIES)?.or(says_null.then_some(OnMisfit::Null)),
     })
-}
-
-fn choices(names: &[&str]) -> String {
-    format!("it takes {}", names.join(", "))
-}
-
-/// A value and the way to it. What is absent is null.
-struct Node<'a> {
-    value: &'a Value,
-    path: String,
-}
-
-impl<'a> Node<'a> {
-    fn fault(&self, message: &str) -> Error {
-        if self.path.is_empty() { Error::usage(message) } else { Error::usage(message).within(&self.path) }
-    }
-
-    fn get(&self, key: &str) -> Self {
-        let dot = if self.path.is_empty() { "" } else { "." };
-        Self { value: &self.value[key], path: format!("{}{dot}{key}", self.path) }
-    }
-
-    fn typed<T>(&self, expected: &str, convert: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
-        if self.value.is_null() {
-            return Ok(None);
-        }
-        convert(self.value)
-            .map(Some)
-            .ok_or_else(|| self.fault(&format!("expected {expected}, but found {}", self.value)))
-    }
-
-    fn keys(&self) -> Result<Vec<&'a String>> {
-        Ok(self.typed("keys and values", Value::as_object)?.into_iter().flat_map(Map::keys).collect())
-    }
-
-    fn allow(&self, known: &[&str]) -> Result<()> {
-        match self.keys()?.into_iter().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => Err(self.fault(&format!("unknown key `{key}`")).suggest(key, known).hint(choices(known))),
-            None => Ok(()),
-        }
-    }
-
-    fn list(&self) -> Result<Vec<Self>> {
-        let items = self.typed("a list", Value::as_array)?.into_iter().flatten().enumerate();
-        Ok(items.map(|(at, value)| Self { value, path: format!("{}[{at}]", self.path) }).collect())
-    }
-
-    fn text(&self) -> Result<Option<String>> {
-        self.typed("a text", |value| match value {
-            Value::String(text) if !text.trim().is_empty() => Some(text.clone()),
-            Value::Number(number) if number.is_u64() => Some(number.to_string()),
-            _ => None,
-        })
-    }
-
-    fn flag(&self) -> Result<Option<bool>> {
-        self.typed("true or false", Value::as_bool)
-    }
-
-    fn count(&self) -> Result<Option<u64>> {
-        self.typed("a whole number, 0 or more", Value::as_u64)
-    }
 }
 
 #[cfg(test)]
@@ -213,6 +183,14 @@ mod tests {
     }
 
     #[test]
+    fn an_unquoted_null_is_the_policy() {
+        let policy = |text: &str, format| Spec::parse(text.as_bytes(), format).unwrap().types[0].given.on_misfit;
+        assert_eq!(policy("types: [{source: DATE, onMisfit: null}]", SpecFormat::Yaml), Some(OnMisfit::Null));
+        assert_eq!(policy("types = [{source = 'DATE', onMisfit = 'null'}]", SpecFormat::Toml), Some(OnMisfit::Null));
+        assert_eq!(policy("types: [{source: DATE, DDL: TEXT}]", SpecFormat::Yaml), None);
+    }
+
+    #[test]
     fn a_fault_is_given_its_place_and_a_suggestion() {
         let cases = [
             (
@@ -224,6 +202,16 @@ mod tests {
             ("bindings: [{backfill: 1}]", "bindings[0]: it names no `source`"),
             ("fields: {require: {n: {}}, include: {n: {}}}", "under both"),
             ("version: 2\nnovelty: 1", "upgrade typehop"),
+            ("otherTables: skip", "it has no `bindings`"),
+            ("otherTables: cpy", "otherTables: unknown choice `cpy`; did you mean `copy`?"),
+            ("types: [{onMisfit: null}]", "types[0]: it names no `source` type"),
+            ("types: [{source: INT, rename: n}]", "types[0]: unknown key `rename`"),
+            ("fields: {require: {n: {convert: unix_millis}}}", "did you mean `unix-millis`?"),
+            ("fields: {require: {n: {onMisfit: nul}}}", "did you mean `null`?"),
+            ("bindings: [{source: a, where: x, query: y}]", "both `where` and `query`"),
+            ("bindings: [{source: a, where: }]", "bindings[0].where: expected SQL, but found null"),
+            ("fields: {require: {n: {expression: NULL}}}", "n.expression: expected SQL, but found null"),
+            ("bindings: [{source: a, key: id}]", "bindings[0].key: expected a list"),
             ("", "it has no `bindings`"),
         ];
         for (yaml, expected) in cases {
