@@ -18,14 +18,13 @@ fn run(sandbox: &Sandbox, words: &str) -> Outcome {
     sandbox.run(&words.split(' ').collect::<Vec<_>>())
 }
 
-/// The command line and the variables of each process that works in a tunnel's folder.
+/// The command line and the variables of each process that uses a tunnel's folder.
 fn tunnel_processes(sandbox: &Sandbox) -> Vec<String> {
     let folder = sandbox.path("tmp");
     let describe = |process: fs::DirEntry| {
         let read =
             |name| String::from_utf8_lossy(&fs::read(process.path().join(name)).unwrap_or_default()).into_owned();
-        let works_there = fs::read_link(process.path().join("cwd")).is_ok_and(|own| own.starts_with(&folder));
-        (works_there || read("cmdline").contains(folder.to_str()?)).then(|| read("cmdline") + &read("environ"))
+        read("cmdline").contains(folder.to_str()?).then(|| read("cmdline") + &read("environ"))
     };
     fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
 }
@@ -146,9 +145,10 @@ fn the_users_configuration_gives_aliases_and_jump_hosts() {
     );
     let describe = format!("describe {} --source-ssh gate", database.url());
     database.sql(ITEMS);
-    sandbox.set_ssh_config(&format!("{hosts} IdentityFile {}", sandbox.path("id").display()));
+    sandbox.set_ssh_config(&format!("{hosts} IdentityFile id\n ForkAfterAuthentication yes\n StdinNull yes"));
     run(&sandbox, &describe).succeeds();
     assert_eq!((jump.connections_to(gate.port()), gate.connections_to(database.port())), (1, 1));
+    wait_until_no_tunnel_is_left(&sandbox);
 
     // The password is the last server's, and the jump host is not sent it.
     sandbox.set_ssh_config(&hosts);
@@ -156,6 +156,69 @@ fn the_users_configuration_gives_aliases_and_jump_hosts() {
     assert_eq!(jump.logins(), 1);
     sandbox.write(".ssh/known_hosts", gate.known_as("127.0.0.1", gate.port()));
     run(&sandbox, &describe).exits(1).says(&[&format!("[127.0.0.1]:{} is not known", jump.port())]);
+}
+
+#[test]
+fn the_users_configuration_keeps_no_login_from_working_or_from_ending() {
+    let (sshd, database) = (Sshd::default(), Postgresql::new());
+    let mut sandbox = Sandbox::new().with_ssh_to(&[&sshd]);
+    let test = format!("connection test {} --ssh {}", database.url(), sshd.address());
+    sandbox.set_ssh_config(
+        "IgnoreUnknown UseKeychain\nUseKeychain yes\nForkAfterAuthentication yes\nStdinNull yes\nControlPersist yes\n\
+         PasswordAuthentication no\nPubkeyAuthentication no\nPreferredAuthentications hostbased",
+    );
+    let with_password = format!("{test} --ssh-password-stdin");
+    sandbox.run_with_input(&Vec::from_iter(with_password.split(' ')), Sshd::PASSWORD).succeeds();
+    run(&sandbox, &format!("{test} --ssh-key id")).succeeds();
+    wait_until_no_tunnel_is_left(&sandbox);
+
+    let too_long_for_a_socket = sandbox.path("long ".repeat(30));
+    fs::create_dir(&too_long_for_a_socket).unwrap();
+    run(sandbox.set("TMPDIR", too_long_for_a_socket), &format!("{test} --ssh-key id")).succeeds();
+}
+
+#[test]
+fn an_edit_drops_a_secret_that_was_for_another_login() {
+    let sandbox = Sandbox::new();
+    let (password, passphrase) = ("--ssh-password hush", "--ssh-key id --ssh-passphrase hush");
+    for (login, edit, is_kept) in [
+        (password, "--ssh-key id", false),
+        (password, "--ssh ann@two.test", false),
+        (password, "--ssh bob@one.test", false),
+        (password, "--field sshTunnelHost=two.test", false),
+        (password, "--ssh ann@one.test --user bob", true),
+        (password, "--ssh ann@two.test --ssh-password hush", true),
+        (passphrase, "--ssh-key other", false),
+        (passphrase, "--ssh-password ${OTHER}", false),
+        (passphrase, "--ssh ann@two.test --ssh-key id", true),
+    ] {
+        run(&sandbox, &format!("connection add far postgresql://127.0.0.1/d --force --ssh ann@one.test {login}"))
+            .succeeds();
+        let said = run(&sandbox, &format!("connection edit far {edit}")).succeeds().stderr;
+        let file: Value =
+            serde_json::from_slice(&fs::read(sandbox.path("home/metadata/rdbms/far.json")).unwrap()).unwrap();
+        let field = if login == password { "sshTunnelPassword" } else { "sshTunnelPassphrase" };
+        assert_eq!(file["rdbms"]["POSTGRESQL"][field].is_string(), is_kept, "{edit}");
+        assert_eq!(said.contains("was dropped"), !is_kept, "{edit}: {said}");
+    }
+}
+
+#[test]
+fn a_url_with_the_tunnels_port_is_saved_only_with_the_place_that_it_leads_to() {
+    let (sshd, database) = (Sshd::default(), Postgresql::new());
+    let sandbox = Sandbox::new().with_ssh_to(&[&sshd]);
+    let url = format!("postgresql://localhost:${{sshTunnel.localPort}}/{}", database.name());
+    let ssh = format!("--ssh {} --ssh-key id", sshd.address());
+    let place = format!("--host one.test --port {}", database.port());
+    let add = |words: String| run(&sandbox, &format!("connection add far --user test {words}"));
+    add(format!("jdbc:{url} {ssh}")).exits(2).says(&["where the tunnel leads", "--host"]);
+    add(format!("jdbc:{url} {place}")).exits(2).says(&["no SSH tunnel", "--ssh"]);
+    let in_parts = "--type postgresql --host one.test --port ${sshTunnel.localPort}";
+    add(format!("{in_parts} {ssh}")).exits(2).says(&["only for a jdbc: URL"]);
+    add(format!("{} {place}", database.url())).exits(2).says(&["cannot be used with a URL"]);
+    add(format!("jdbc:{url} {ssh} {place}")).succeeds();
+    run(&sandbox, "connection test far").succeeds();
+    assert!(sshd.connections_to(database.port()) > 0);
 }
 
 #[test]

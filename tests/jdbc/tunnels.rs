@@ -4,7 +4,7 @@ use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 
-use typehop_test_support::{DRIVERS, Database, Mariadb, Outcome, Postgresql, Running, Sandbox, Sshd};
+use typehop_test_support::{DRIVERS, Database, Mariadb, Outcome, Postgresql, Running, Sandbox, Sshd, send_signal};
 
 use crate::{H2, mariadb_jdbc, pgjdbc};
 
@@ -36,6 +36,27 @@ fn a_driver_checks_the_databases_own_name_through_a_tunnel() {
     assert_eq!(target.value("SELECT n FROM t"), "7");
     assert!(sshd.connections_to(source.port()) > before.0 && sshd.connections_to(target.port()) > before.1);
     run(&sandbox, &format!("connection test {H2} {}", ssh(""))).exits(2).says(&["it is a file"]);
+}
+
+#[test]
+fn a_tunnel_that_is_cut_is_named() {
+    let (sshd, source) = (Sshd::default(), Postgresql::new());
+    let sandbox = Sandbox::with_drivers().with_ssh_to(&[&sshd]);
+    let (url, ssh, query) = (pgjdbc(&source), sshd.address(), "SELECT 1 AS n FROM pg_sleep(600)");
+    let words = ["copy", &url, "out.csv", "--query", query, "--source-ssh", &ssh, "--source-ssh-key", "id"];
+    let mut copy = Running::start(&mut sandbox.command(&words));
+    let sleepers = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+    copy.until(|| source.value(&format!("SELECT count(*) {sleepers}")) == "1");
+
+    let folder = sandbox.path("tmp").display().to_string();
+    let is_our_login = |process: &fs::DirEntry| {
+        let words = fs::read_to_string(process.path().join("cmdline")).unwrap_or_default();
+        words.contains(&folder) && words.split('\0').any(|word| word == "-M")
+    };
+    let login = fs::read_dir("/proc").unwrap().flatten().find(is_our_login).unwrap();
+    send_signal(login.file_name().to_str().unwrap().parse().unwrap(), "KILL");
+    copy.outcome().exits(1).says(&[&format!("the SSH server {ssh}")]);
+    source.sql(&format!("SELECT pg_terminate_backend(pid) {sleepers}"));
 }
 
 #[test]

@@ -33,6 +33,10 @@ pub struct ServerParts<'a> {
 }
 
 impl SshSettings {
+    /// Stands in a saved `jdbc:` URL for the tunnel's port on this machine. The tunnel then leads to the
+    /// connection's `hostname` and `port`.
+    pub const LOCAL_PORT: &str = "${sshTunnel.localPort}";
+
     pub(crate) fn is_empty(&self) -> bool {
         self.server.is_none() && self.key.is_none() && self.passphrase.is_none() && self.password.is_none()
     }

@@ -46,10 +46,14 @@ impl Endpoint {
     pub fn connection_lost(&self, cause: &str) -> Error {
         Error::failed(format!("lost the connection to {}: {cause}", self.label))
             .of_kind(ErrorKind::ConnectionLost)
-            .hint(match &self.tunnel {
-                Some(tunnel) => format!("check that the server is up, and the SSH server {}", tunnel.route().server),
-                None => "check that the server is up".into(),
-            })
+            .hint(self.hint_for_lost_connection())
+    }
+
+    pub fn hint_for_lost_connection(&self) -> String {
+        match &self.tunnel {
+            Some(tunnel) => format!("check that the server is up, and the SSH server {}", tunnel.route().server),
+            None => "check that the server is up".into(),
+        }
     }
 
     /// Runs a dialect's statements. One that fails is a finding.

@@ -1,5 +1,6 @@
 //! Turns a Java exception into one line and the next step.
 
+use typehop_connector::Endpoint;
 use typehop_findings::{Code, Error, ErrorKind, Finding, Result};
 
 use crate::wire::WireReader;
@@ -20,12 +21,13 @@ struct Thrown {
     message: String,
 }
 
-/// `reply` has the exception and its causes; `scrub` masks secrets before a message is cut short.
-pub fn explain(verb: &str, mut reply: WireReader<'_>, scrub: impl Fn(&str) -> String) -> Result<Error> {
+/// `reply` has the exception and its causes. Secrets are masked before a message is cut short.
+pub fn explain(verb: &str, mut reply: WireReader<'_>, endpoint: &Endpoint) -> Result<Error> {
+    let scrub = if verb == "connect" { Endpoint::scrub } else { Endpoint::scrub_after_login };
     let mut chain = Vec::new();
     while !reply.is_empty() {
         let mut text = || reply.text().map(Option::unwrap_or_default);
-        chain.push(Thrown { class: text()?, sql_state: text()?, message: scrub(&text()?) });
+        chain.push(Thrown { class: text()?, sql_state: text()?, message: scrub(endpoint, &text()?) });
     }
     let find = |class: &str| chain.iter().find(|thrown| thrown.class.ends_with(class));
     let has_state = |class: &str| chain.iter().any(|thrown| thrown.sql_state.starts_with(class));
@@ -56,7 +58,7 @@ pub fn explain(verb: &str, mut reply: WireReader<'_>, scrub: impl Fn(&str) -> St
         "connect" if has_state("28") || says_password() => error.hint("check the user name and the password"),
         "connect" => error.hint("check the URL, and that the database is running and not locked by another program"),
         _ if LOST.into_iter().any(has_state) => {
-            error.of_kind(ErrorKind::ConnectionLost).hint("check that the server is up")
+            error.of_kind(ErrorKind::ConnectionLost).hint(endpoint.hint_for_lost_connection())
         }
         _ if has_state("42S02") => error.of_kind(ErrorKind::UnknownName),
         _ if GIVEN_UP.into_iter().any(has_state) => error.of_kind(ErrorKind::Aborted),

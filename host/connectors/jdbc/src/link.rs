@@ -123,8 +123,7 @@ impl JvmLink {
             debug!("from Java:\n{}", self.endpoint.scrub(printed.trim_end()));
         }
         if reply.integer()? != 0 {
-            let scrub = if verb == "connect" { Endpoint::scrub } else { Endpoint::scrub_after_login };
-            return Err(failure::explain(verb, reply, |message| scrub(&self.endpoint, message))?);
+            return Err(failure::explain(verb, reply, &self.endpoint)?);
         }
         Ok(JvmReply { start: bytes.len() - reply.0.len(), bytes })
     }

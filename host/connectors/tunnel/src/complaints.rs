@@ -44,7 +44,7 @@ fn refused(server: &SshServer, ways: &str, log: &str) -> Error {
     }
     if log.contains("ssh_askpass: exec") {
         return Error::failed("ssh cannot run the helper that gives it a password or a passphrase")
-            .hint("set TMPDIR to a folder in which programs may run");
+            .hint("set TMPDIR to a folder with a short and plain path, in which programs may run");
     }
     let hint = match server {
         _ if !log.contains(ASKED_FOR_PASSPHRASE) => "check the SSH user, and the key, the agent or the password",

@@ -9,13 +9,21 @@ use typehop_findings::{OrFail, Result};
 use crate::route::SshServer;
 
 /// These win over the user's own. Being in a file, they also reach the jump hosts of the user's configuration.
+///
+/// An older `ssh` lacks some of them. A list of those would take the place of the user's own `IgnoreUnknown`.
 const FIXED: &str = "\
+IgnoreUnknown *
 StrictHostKeyChecking yes
 NoHostAuthenticationForLocalhost no
 BatchMode no
 NumberOfPasswordPrompts 1
 ClearAllForwardings yes
+ForwardAgent no
+ForwardX11 no
+ControlMaster no
 ControlPersist no
+ForkAfterAuthentication no
+StdinNull no
 PermitLocalCommand no
 LogLevel INFO
 ";
@@ -34,6 +42,9 @@ pub const ASKED_FOR_PASSPHRASE: &str = "typehop: asked for a passphrase";
 
 /// `ssh` asks once for each key that it may use, and for each way to send a password.
 const MOST_QUESTIONS: usize = 8;
+
+/// To log in, in the order that `ssh` has by itself.
+const EVERY_WAY: &str = "gssapi-with-mic,hostbased,publickey,keyboard-interactive,password";
 
 /// What [`ASKPASS`] reads.
 pub fn answers(server: &SshServer) -> String {
@@ -55,22 +66,26 @@ pub fn file(environment: &Environment) -> Result<String> {
     Ok(format!("{config}Include /etc/ssh/ssh_config\nUserKnownHostsFile {known_hosts}\nServerAliveInterval 30\n"))
 }
 
-/// The options that say how to log in.
+/// The options that say how to log in. A key or a password that is given wins over the user's configuration.
 pub fn login(server: &SshServer) -> Result<Vec<String>> {
     let mut options = Vec::new();
     if let Some(key) = &server.key {
-        options.extend([format!("IdentityFile={}", without_tokens(key)?), "IdentitiesOnly=yes".into()]);
+        options.push(format!("IdentityFile={}", without_tokens(key)?));
+        options.extend(["IdentitiesOnly=yes".into(), "PubkeyAuthentication=yes".into()]);
     }
+    let takes_password = if server.password.is_some() { "yes" } else { "no" };
+    options.push(format!("PasswordAuthentication={takes_password}"));
+    options.push(format!("KbdInteractiveAuthentication={takes_password}"));
     match (&server.password, &server.key) {
-        (None, _) => options.extend(["PasswordAuthentication=no".into(), "KbdInteractiveAuthentication=no".into()]),
+        (None, None) => {}
         // An agent's keys would use up the attempts that a server allows.
         (Some(_), None) => options.push("PreferredAuthentications=password,keyboard-interactive,publickey".into()),
-        (Some(_), Some(_)) => {}
+        (_, Some(_)) => options.push(format!("PreferredAuthentications={EVERY_WAY}")),
     }
     Ok(options)
 }
 
-/// Absolute, because `ssh` runs in another folder.
+/// Absolute, because `ssh` looks for a relative `Include` in a folder of its own.
 fn quoted(path: &Path) -> Result<String> {
     let whole = path::absolute(path).or_fail(|| format!("cannot find {}", path.display()))?;
     Ok(format!("\"{}\"", whole.to_string_lossy().replace('\\', r"\\").replace('"', "\\\"")))

@@ -1,4 +1,4 @@
-//! A private folder, and processes that run in it. None of it outlasts this process, however that ends.
+//! A private folder, and processes that use it. None of it outlasts this process, however that ends.
 
 use std::fs::OpenOptions;
 use std::io::{self, Write};
@@ -14,6 +14,7 @@ const KEEPER: &str = r#"trap '' TERM; read -r _; kill -s TERM 0; command -p rm -
 
 pub struct ProcessGroup {
     keeper: Child,
+    folder: PathBuf,
     launcher: Launcher,
 }
 
@@ -21,7 +22,6 @@ pub struct ProcessGroup {
 #[derive(Clone)]
 pub struct Launcher {
     group: u32,
-    folder: PathBuf,
     environment: Environment,
 }
 
@@ -32,8 +32,8 @@ impl ProcessGroup {
         keeper.args(["-c", KEEPER, "sh"]).arg(folder.path());
         system::join_group(&mut keeper, 0);
         let keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let launcher = Launcher { group: keeper.id(), folder: folder.keep(), environment: environment.clone() };
-        Ok(Self { keeper, launcher })
+        let launcher = Launcher { group: keeper.id(), environment: environment.clone() };
+        Ok(Self { keeper, folder: folder.keep(), launcher })
     }
 
     pub fn launcher(&self) -> &Launcher {
@@ -41,7 +41,7 @@ impl ProcessGroup {
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.launcher.folder.join(name)
+        self.folder.join(name)
     }
 
     /// Writes a file that only its owner can read or run.
@@ -60,9 +60,10 @@ impl Drop for ProcessGroup {
 }
 
 impl Launcher {
+    /// It runs in this process's folder, where `ssh` by hand would look for the configuration's relative paths.
     pub fn command(&self, program: &str) -> Command {
         let mut command = without_secrets(&self.environment, program);
-        command.current_dir(&self.folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         system::join_group(&mut command, self.group);
         command
     }
@@ -85,17 +86,27 @@ fn without_secrets(environment: &Environment, program: &str) -> Command {
 #[cfg(unix)]
 mod system {
     use std::fs::{OpenOptions, Permissions};
-    use std::io;
     use std::net::TcpStream;
     use std::os::fd::OwnedFd;
     use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
     use std::process::{Command, Stdio};
+    use std::{env, io, path};
 
     const FOR_OWNER: u32 = 0o700;
+    /// A socket's path may have 103 bytes, and our names and those that `ssh` makes of them take the rest.
+    const LONGEST_PARENT: usize = 56;
 
+    /// Its path is one plain word, because `ssh` writes it into a jump host's command without quotes.
     pub fn private_folder() -> io::Result<tempfile::TempDir> {
-        tempfile::Builder::new().prefix("typehop-ssh-").permissions(Permissions::from_mode(FOR_OWNER)).tempdir()
+        let usual = path::absolute(env::temp_dir())?;
+        let bytes = usual.as_os_str().as_encoded_bytes();
+        let is_plain = bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_+".contains(byte));
+        let parent = if is_plain && bytes.len() <= LONGEST_PARENT { usual } else { "/tmp".into() };
+        tempfile::Builder::new()
+            .prefix("typehop-ssh-")
+            .permissions(Permissions::from_mode(FOR_OWNER))
+            .tempdir_in(parent)
     }
 
     pub fn for_owner(options: &mut OpenOptions) -> &mut OpenOptions {

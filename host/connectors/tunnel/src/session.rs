@@ -57,12 +57,14 @@ impl SshSession {
         let place = self.masters.len();
         let mut options = config::login(server)?;
         if let Some(before) = place.checked_sub(1) {
-            options.push(format!("ProxyCommand=ssh {}", through_master(before, "'[%h]:%p'").join(" ")));
+            options.push(format!("ProxyCommand=ssh {}", self.through_master(before, "'[%h]:%p'").join(" ")));
+            options.push("ProxyUseFdpass=no".into());
         }
         let cannot_start = || "cannot start ssh".to_owned();
         let log = File::create(self.group.path(log_of(place))).or_fail(cannot_start)?;
         let mut ssh = self.launcher().command("/bin/sh");
-        ssh.args(["-c", START_SSH, "sh", "-F", "config", "-N", "-M", "-S", &socket_of(place)]);
+        ssh.args(["-c", START_SSH, "sh", "-N", "-M", "-S"]).arg(self.socket_of(place));
+        ssh.arg("-F").arg(self.group.path("config"));
         ssh.args(options.iter().flat_map(|option| ["-o", option])).args(server.arguments());
         ssh.env("SSH_ASKPASS", self.group.path("askpass")).env("SSH_ASKPASS_REQUIRE", "force");
         let mut master = ssh.stdin(Stdio::piped()).stderr(log).spawn().or_fail(cannot_start)?;
@@ -76,7 +78,7 @@ impl SshSession {
     fn await_login(&mut self, server: &SshServer, limit: Option<Duration>, interrupt: &Interrupt) -> Result<()> {
         let place = self.last();
         let start = Instant::now();
-        while !self.group.path(socket_of(place)).exists() {
+        while !self.socket_of(place).exists() {
             interrupt.check()?;
             if let Some(status) = self.masters[place].try_wait().or_fail(|| "cannot wait for ssh".into())? {
                 let log = self.log();
@@ -106,13 +108,13 @@ impl SshSession {
 
     /// The arguments of an `ssh` that joins its input and output to this address, as the last server sees it.
     pub fn arguments_to_reach(&self, address: &str) -> Vec<String> {
-        through_master(self.last(), address)
+        self.through_master(self.last(), address)
     }
 
     /// The name that the user's configuration gives to a server's alias.
     pub fn real_host(&self, server: &SshServer) -> Result<String> {
         let mut ssh = self.launcher().command("ssh");
-        ssh.args(["-F", "config", "-G"]).args(server.arguments()).stdout(Stdio::piped());
+        ssh.args(["-G", "-F"]).arg(self.group.path("config")).args(server.arguments()).stdout(Stdio::piped());
         let settings = ssh.output().or_fail(|| "cannot start ssh".into())?.stdout;
         let settings = String::from_utf8_lossy(&settings);
         Ok(settings.lines().find_map(|line| line.strip_prefix("hostname ")).unwrap_or(&server.host).to_lowercase())
@@ -130,6 +132,16 @@ impl SshSession {
     fn last(&self) -> usize {
         self.masters.len() - 1
     }
+
+    fn socket_of(&self, place: usize) -> PathBuf {
+        self.group.path(format!("master-{place}"))
+    }
+
+    /// Without its master, `ssh` would connect by itself. The command that fails stops that.
+    fn through_master(&self, place: usize, address: &str) -> Vec<String> {
+        let socket = self.socket_of(place).display().to_string();
+        ["-F", "none", "-o", "ProxyCommand=false", "-S", &socket, "-W", address, "master"].map(String::from).into()
+    }
 }
 
 impl Drop for SshSession {
@@ -141,17 +153,6 @@ impl Drop for SshSession {
     }
 }
 
-/// Relative, because a socket's path may be only about 100 bytes long.
-fn socket_of(place: usize) -> String {
-    format!("master-{place}")
-}
-
 fn log_of(place: usize) -> String {
     format!("log-{place}")
-}
-
-/// Without its master, `ssh` would connect by itself. The command that fails stops that.
-fn through_master(place: usize, address: &str) -> Vec<String> {
-    let socket = socket_of(place);
-    ["-F", "none", "-o", "ProxyCommand=false", "-S", &socket, "-W", address, "master"].map(String::from).into()
 }

@@ -109,10 +109,10 @@ struct SavedFlags {
     #[arg(long = "type", value_name = "DIALECT")]
     database_type: Option<String>,
     /// The server's name or address
-    #[arg(long, conflicts_with = "url")]
+    #[arg(long)]
     host: Option<String>,
     /// The server's port [default: the dialect's]
-    #[arg(long, conflicts_with = "url")]
+    #[arg(long)]
     port: Option<String>,
     /// The database's name, or the path of an embedded one
     #[arg(long, conflicts_with = "url", value_name = "NAME")]
@@ -222,6 +222,10 @@ impl Edit {
 
 impl SavedFlags {
     fn connection(self, name: String, location: Option<String>, secrets: &Secrets) -> Result<NewConnection> {
+        let url_says_where = location.as_ref().is_some_and(|url| !url.contains(SshSettings::LOCAL_PORT));
+        if url_says_where && (self.host.is_some() || self.port.is_some()) {
+            return Err(Error::usage("--host and --port cannot be used with a URL").hint("write them in the URL"));
+        }
         let password_is_literal = self.flags.password_stdin;
         let mut settings = self.flags.settings(secrets)?;
         settings.password = settings.password.or(self.password);

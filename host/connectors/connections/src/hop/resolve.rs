@@ -188,8 +188,15 @@ impl ConnectionResolver<'_> {
     fn far_end(&self, lineage: &Lineage) -> Result<HostAndPort> {
         let field = |name| self.project.value(name, self.saved.field(name).trim()).map_err(|error| error.within(name));
         let port = field("port")?.parse().ok().or(lineage.url.default_port);
-        let port = port.ok_or_else(|| Error::usage("its SSH tunnel has no port to lead to").hint("give it a port"))?;
-        HostAndPort::new(&field("hostname")?, port)
+        let lacking = |part: &str| {
+            Error::usage(format!("its SSH tunnel has no {part} to lead to"))
+                .hint("give the database's with ⟨option:host⟩ and ⟨option:port⟩ of `connection edit`")
+        };
+        let host = field("hostname")?;
+        if host.is_empty() {
+            return Err(lacking("host"));
+        }
+        HostAndPort::new(&host, port.ok_or_else(|| lacking("port"))?)
     }
 
     fn address(

@@ -15,8 +15,7 @@ pub const PREFIX: &str = "sshTunnel";
 pub const ENABLED: &str = "sshTunnelEnabled";
 pub const USES_KEY: &str = "sshTunnelUsePrivateKey";
 pub const JUMP_HOSTS: &str = "sshTunnelJumpHosts";
-/// Stands in a `manualUrl` for the tunnel's port on this machine.
-pub const LOCAL_PORT: &str = "${sshTunnel.localPort}";
+pub const LOCAL_PORT: &str = SshSettings::LOCAL_PORT;
 
 pub struct FieldNames {
     pub host: &'static str,

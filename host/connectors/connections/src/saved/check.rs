@@ -10,6 +10,7 @@ use typehop_types::Lineage;
 
 use super::request::NewConnection;
 use crate::hop::file::ConnectionFile;
+use crate::hop::tunnel::{self, LOCAL_PORT};
 use crate::hop::variables::has_variable;
 use crate::hop::{self, ResolvedConnection, setting_name};
 use crate::{ConnectionSettings, Locator};
@@ -21,12 +22,32 @@ pub fn check(locator: &Locator, changes: &NewConnection, document: &Value, path:
     for (name, value) in changes.fields.iter().filter(|(_, value)| !value.is_empty() && !has_variable(value)) {
         check_field(&lineage, name, value)?;
     }
+    if let Some((name, _)) = changes.fields.iter().find(|(_, value)| value.contains(LOCAL_PORT)) {
+        check_local_port(&file, &lineage, name)?;
+    }
     let settings = ConnectionSettings::default();
     match hop::resolve(&file, locator.project()?, &locator.dialects, &locator.connectors, settings) {
         Ok(resolved) => check_settings(&resolved, &changes.settings),
         // Its variables may be set only where it will be used.
         Err(_) => Ok(()),
     }
+}
+
+/// A URL with the tunnel's port does not say where the tunnel leads, so the host and the port must.
+fn check_local_port(file: &ConnectionFile, lineage: &Lineage, field: &str) -> Result<()> {
+    if field != "manualUrl" {
+        return Err(Error::usage(format!("{LOCAL_PORT} is only for a jdbc: URL")).hint("give the database's own port"));
+    }
+    if !tunnel::is_enabled(file) {
+        return Err(Error::usage(format!("the URL has {LOCAL_PORT}, but the connection has no SSH tunnel"))
+            .hint("name its server with ⟨option:ssh⟩"));
+    }
+    if file.field("hostname").is_empty() || (file.field("port").is_empty() && lineage.url.default_port.is_none()) {
+        return Err(Error::usage(format!("the URL has {LOCAL_PORT}, so it does not say where the tunnel leads"))
+            .hint("write the database's own host and port in the URL, as the SSH server knows them")
+            .hint("or give them beside it, with ⟨option:host⟩ and ⟨option:port⟩"));
+    }
+    Ok(())
 }
 
 fn check_field(lineage: &Lineage, name: &str, value: &str) -> Result<()> {

@@ -63,7 +63,10 @@ pub fn edit(locator: &Locator, edit: ConnectionEdit) -> Result<(String, PathBuf)
     unset.iter().try_for_each(|what| body.unset(what))?;
     let mut changes =
         NewConnection { location, database_type, fields, settings, password_is_literal, ..Default::default() };
+    let before = body.fields.clone();
     body.change(&mut changes, locator, project.password_seed())?;
+    let is_given = |name: &str| changes.fields.contains_key(name);
+    let dropped = tunnel::drop_stale_secrets(&before, &mut body.fields, &changes.settings.ssh, is_given);
     // After the change, whose own faults matter more.
     options_kept?;
 
@@ -76,6 +79,7 @@ pub fn edit(locator: &Locator, edit: ConnectionEdit) -> Result<(String, PathBuf)
     document["rdbms"] = json!({key: fields});
     check::check(locator, &changes, &document, &file.path)?;
     store::replace(&file.path, &document)?;
+    dropped.into_iter().for_each(|notice| tracing::warn!("{notice}"));
     Ok((name, file.path))
 }
 

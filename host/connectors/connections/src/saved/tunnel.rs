@@ -10,6 +10,9 @@ use crate::hop::tunnel::{ENABLED, JUMP_HOSTS, SERVER, USES_KEY};
 use crate::hop::variables::{has_variable, is_one_variable};
 use crate::ssh::{ServerParts, SshSettings};
 
+/// How Hop saves a secret that was left blank.
+const EMPTY_SECRET: &str = "Encrypted";
+
 /// What `unset` calls the parts of a tunnel, and their fields.
 pub const PARTS: [(&str, &[&str]); 3] = [
     (
@@ -62,6 +65,45 @@ pub fn set(fields: &mut Map<String, Value>, ssh: &SshSettings, seed: Option<&str
         }
     }
     Ok(())
+}
+
+/// Takes out a secret that was saved for another server or another login, and says what it took.
+/// `is_given` tells whether the edit names a field itself.
+pub fn drop_stale_secrets(
+    before: &Map<String, Value>,
+    fields: &mut Map<String, Value>,
+    ssh: &SshSettings,
+    is_given: impl Fn(&str) -> bool,
+) -> Vec<&'static str> {
+    let has_changed = |name: &str| text_of(before, name) != text_of(fields, name);
+    let is_other_server = [SERVER.host, SERVER.port, SERVER.user].into_iter().any(has_changed);
+    let is_other_key = has_changed(SERVER.key);
+    let mut dropped = Vec::new();
+    let mut take = |name: &str, notice| {
+        if !is_given(name) && !["", EMPTY_SECRET].contains(&text_of(fields, name).as_str()) {
+            fields.shift_remove(name);
+            dropped.push(notice);
+        }
+    };
+    if ssh.key.is_some() || ssh.passphrase.is_some() {
+        take(SERVER.password, "the saved SSH password was dropped, since the tunnel now logs in with a key");
+    } else if is_other_server && ssh.password.is_none() {
+        take(SERVER.password, "the saved SSH password was dropped, since it was for another server or user");
+    }
+    if ssh.password.is_some() {
+        take(SERVER.passphrase, "the saved passphrase was dropped, since the tunnel now logs in with a password");
+    } else if is_other_key && ssh.passphrase.is_none() {
+        take(SERVER.passphrase, "the saved passphrase was dropped, since it was for another key");
+    }
+    dropped
+}
+
+fn text_of(fields: &Map<String, Value>, name: &str) -> String {
+    match fields.get(name) {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.trim().into(),
+        Some(other) => other.to_string(),
+    }
 }
 
 /// A part that is a variable is checked when it is used.
