@@ -49,12 +49,20 @@ fn a_jar_that_was_there_first_is_used_but_never_overwritten_or_deleted() {
 }
 
 #[test]
-fn an_installed_jar_that_was_replaced_by_hand_survives_a_removal() {
+fn an_installed_jar_that_was_changed_is_set_aside_by_a_removal() {
     let operator = Operator::new();
+    let patches = [("first patch", "util-1.jar.changed"), ("second patch", "util-1.jar.changed-2")];
+    for (patch, aside) in patches {
+        operator.install("acme").succeeds();
+        operator.write("home/lib/jdbc/util-1.jar", patch);
+        operator.driver("remove acme").succeeds().says(&["util-1.jar was changed", aside]);
+        assert_eq!(operator.jars(), [""; 0]);
+    }
     operator.install("acme").succeeds();
-    operator.write("home/lib/jdbc/util-1.jar", "patched by the operator");
-    operator.driver("remove acme").succeeds().says(&["util-1.jar was changed"]);
-    assert_eq!(operator.jars(), ["util-1.jar"]);
+    operator.driver("verify").succeeds();
+    for (patch, aside) in patches {
+        assert_eq!(fs::read_to_string(operator.folder().join(aside)).unwrap(), patch);
+    }
 }
 
 #[test]

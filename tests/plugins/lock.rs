@@ -3,10 +3,10 @@
 use std::fs;
 
 use serde_json::json;
-use typehop_test_support::Sandbox;
+use typehop_test_support::{Sandbox, plugins};
 
 use crate::site::{NOTHING, Site, in_use, rows};
-use crate::support::{Typehop, json_as};
+use crate::support::{Running, Typehop, faulty, json_as, library_name};
 
 fn verified(operator: &Sandbox, exit: i32) -> Vec<String> {
     rows(&operator.typehop("plugin verify --json").exits(exit).json(), &["id", "status"])
@@ -38,6 +38,52 @@ fn verify_finds_each_difference_and_sync_mends_it() {
     operator.typehop("plugin sync").succeeds().prints(&["whole 1.0.0 is unchanged"]);
     assert_eq!(verified(&operator, 0), ["added ok", "edited ok", "gutted ok", "whole ok"]);
     assert_eq!(site.server.count("whole.zip"), 1);
+}
+
+#[test]
+fn a_changed_library_is_not_loaded_unless_it_came_from_a_folder() {
+    let operator = Sandbox::new();
+    let built = plugins::install("tests/fixtures/faulty", &operator.path("")).join(library_name("faulty"));
+    let installed = operator.home().join("plugins/faulty").join(library_name("faulty"));
+    let release = |order: &str| {
+        fs::write(&built, faulty(order)).unwrap();
+        operator.typehop("plugin pack faulty --out faulty.zip").succeeds();
+        operator.typehop("plugin install faulty.zip").succeeds();
+    };
+    release("7");
+    let mut batch = Running::start(&operator, &["type", "batch", "--watch"]);
+    let request = json!({"op": "write", "dialect": "faulty_heir", "type": "String"});
+    assert_eq!(batch.ask(&request)["column_type"], "VARCHAR(7)");
+
+    fs::write(&installed, faulty("8")).unwrap();
+    let refused = operator.typehop("type write --dialect faulty_heir String").exits(1);
+    refused.says(&["differs from the lock file", "plugin sync"]);
+    assert!(operator.status("faulty").unwrap().contains("differs from the lock file"));
+    batch.ask_until(&request, |answer, stderr| {
+        assert_eq!(answer["column_type"], "VARCHAR(7)");
+        stderr.contains("differs from the lock file")
+    });
+    operator.typehop("plugin sync").succeeds();
+    assert_eq!(operator.written("faulty_heir", "String"), "VARCHAR(7)");
+
+    operator.typehop("plugin install faulty").succeeds();
+    fs::write(&installed, faulty("8")).unwrap();
+    batch.ask_until(&request, |answer, _| answer["column_type"] == "VARCHAR(8)");
+    let loaded = operator.typehop("type write --dialect faulty_heir String").succeeds();
+    loaded.prints(&["VARCHAR(8)"]).says(&["has changed since it was installed"]);
+    release("9");
+    batch.ask_until(&request, |answer, _| answer["column_type"] == "VARCHAR(9)");
+}
+
+#[test]
+fn sync_offers_to_remove_a_plugin_whose_key_was_withdrawn() {
+    let site = Site::new();
+    let operator = site.operator(&["ann"]);
+    operator.typehop(&format!("plugin install {}", site.publish("house", "1.0.0", "", Some("ann")))).succeeds();
+    operator.typehop("plugin key withdraw ann").succeeds();
+    operator.typehop("plugin sync").exits(1).says(&["plugin key trust", "`typehop plugin remove house`"]);
+    operator.typehop("plugin remove house").succeeds();
+    operator.typehop("plugin sync").succeeds();
 }
 
 #[test]

@@ -114,8 +114,62 @@ fn a_login_and_a_query_are_sent_but_never_shown_or_stored() {
         assert!(!text.contains("sesame"), "{text}");
     }
     let (other, sync) = (Sandbox::new(), format!("plugin sync --lock {}", lock.display()));
-    other.typehop(&sync).exits(1).says(&["authentication is required", "--repo"]);
+    for (home, command) in [(&other, sync.as_str()), (&operator, "plugin outdated")] {
+        let refused = home.typehop(command).exits(1);
+        let advice = refused.says(&["authentication is required", "full URL to `typehop plugin install`"]).stderr;
+        assert!(!advice.contains("<server>"), "{advice}");
+    }
     other.typehop(&format!("{sync} --repo {}", with_login(&site.url("")))).succeeds();
+    operator.typehop(&format!("plugin install {}", with_login(&url))).succeeds();
+    operator.typehop("plugin outdated").exits(1).says(&["<server>", "--repo"]);
+}
+
+#[test]
+fn a_requirement_replaces_no_plugin() {
+    let site = Site::new();
+    let operator = site.operator(&["ann"]);
+    let [older, pinned, newer] = [1, 2, 3]
+        .map(|major| site.publish_as(&format!("base-{major}.zip"), "base", &format!("{major}.0.0"), "", Some("ann")));
+    let top = site.publish("top", "1.0.0", "", None);
+    operator.typehop(&format!("plugin install {top}")).succeeds();
+    operator.typehop(&format!("plugin install {pinned} --sha256 {}", site.sha256("base-2.zip"))).succeeds();
+    for (major, source) in [(1, &older), (3, &newer)] {
+        site.publish("top", "2.0.0", &format!("requires.base = \"{major}\"\nsources.base.from = \"{source}\""), None);
+        for command in [format!("plugin install {top}"), "plugin upgrade".into()] {
+            operator.typehop(&command).exits(1).says(&["a requirement replaces no plugin", "name its new version"]);
+        }
+    }
+    assert_eq!(in_use(&operator), ["base 2.0.0 ok", "top 1.0.0 ok"]);
+    fs::remove_dir_all(operator.home().join("plugins/base")).unwrap();
+    operator.typehop(&format!("plugin install {top}")).exits(1).says(&["records version 2.0.0", "plugin sync"]);
+    operator.typehop(&format!("plugin install {top} {newer}")).succeeds();
+    assert_eq!(in_use(&operator), ["base 3.0.0 ok", "top 2.0.0 ok"]);
+
+    site.publish("redshift", "99.0.0", "", None);
+    site.publish("top", "3.0.0", "requires.redshift = \"99\"\nsources.redshift.from = \"redshift.zip\"", None);
+    operator.typehop("plugin upgrade top").exits(1).says(&["`redshift` (built in)", "replaces no plugin"]);
+}
+
+#[test]
+fn a_lock_file_follows_a_mirror_that_the_settings_have_moved() {
+    let (site, first, second) = (Site::new(), Sandbox::new(), Sandbox::new());
+    site.publish_as("g/house/1.0.0/house-1.0.0.zip", "house", "1.0.0", "", None);
+    let metadata = "<metadata><versioning><versions><version>1.0.0</version></versions></versioning></metadata>";
+    fs::write(site.file("g/house/maven-metadata.xml"), metadata).unwrap();
+    let (old, new) = (&site.server, &Server::http(&site.file(""), |_| Reply::File));
+    let through = |mirror: &Server, home: &Sandbox, command: &str| {
+        let mirror = format!("<mirror><id>corp</id><mirrorOf>central</mirrorOf><url>{}</url></mirror>", mirror.url);
+        home.write("settings.xml", format!("<settings><mirrors>{mirror}</mirrors></settings>"));
+        home.typehop(&format!("plugin {command} --settings settings.xml")).succeeds();
+    };
+    let lock_of = |home: &Sandbox| fs::read_to_string(home.home().join("plugins.lock")).unwrap();
+    through(old, &first, "install g:house:1.0.0 --accept-license");
+    let asked = old.requests().len();
+    second.write("pins.lock", lock_of(&first));
+    through(new, &second, "sync --lock pins.lock --accept-license");
+    through(new, &first, "outdated");
+    assert_eq!(lock_of(&second), lock_of(&first).replace(&old.url, &new.url));
+    assert_eq!(old.requests().len(), asked);
 }
 
 #[test]
@@ -254,19 +308,34 @@ fn an_install_that_is_killed_as_it_writes_leaves_all_old_or_all_new() {
 /// What a kill leaves between the moves of two plugins, an instant too short to aim at.
 #[test]
 fn plugins_that_are_half_moved_count_as_installed_and_the_next_change_finishes_the_move() {
-    let (site, operator, finished) = (Site::new(), Sandbox::new(), Sandbox::new());
-    operator.typehop(&publish_pair(&site, 1)).succeeds();
-    finished.typehop(&publish_pair(&site, 2)).succeeds();
-    for (from, to) in [
-        ("plugins/child/plugin.toml", "child/plugin.toml"),
-        ("plugins/child/plugin.toml", ".incoming-1/child/plugin.toml"),
-        ("plugins/parent/plugin.toml", ".incoming-1/parent/plugin.toml"),
-        ("plugins.lock", ".incoming-1/plugins.lock"),
-    ] {
-        operator.write(format!("home/plugins/{to}"), fs::read(finished.home().join(from)).unwrap());
+    let (old, new, finished) = (Site::new(), Site::new(), Sandbox::new());
+    let install_old = publish_pair(&old, 1);
+    finished.typehop(&publish_pair(&new, 2)).succeeds();
+    let states = |operator: &Sandbox| rows(&operator.typehop("plugin verify --json").succeeds().json(), &["status"]);
+    for command in ["plugin enable child", "plugin sync", "plugin upgrade"] {
+        let operator = Sandbox::new();
+        operator.typehop(&install_old).succeeds();
+        for (from, to) in [
+            ("plugins/child/plugin.toml", "child/plugin.toml"),
+            ("plugins/child/plugin.toml", ".incoming-1/child/plugin.toml"),
+            ("plugins/parent/plugin.toml", ".incoming-1/parent/plugin.toml"),
+            ("plugins/parent/plugin.toml", ".staging-left/plugin.toml"),
+            ("plugins.lock", ".incoming-1/plugins.lock"),
+        ] {
+            operator.write(format!("home/plugins/{to}"), fs::read(finished.home().join(from)).unwrap());
+        }
+        assert_eq!(version_of_pair(&operator), 2);
+        assert_eq!(states(&operator), ["pending", "pending"]);
+        operator.typehop("plugin verify").says(&["an install is pending", "plugin sync"]);
+
+        operator.typehop(command).succeeds().says(&["finished an install"]);
+        assert!(
+            [".incoming-1", ".staging-left"].iter().all(|left| !operator.home().join("plugins").join(left).exists())
+        );
+        let [lock, expected] =
+            [&operator, &finished].map(|it| fs::read_to_string(it.home().join("plugins.lock")).unwrap());
+        assert_eq!(lock, expected);
+        assert_eq!(states(&operator), ["ok", "ok"]);
+        assert_eq!(version_of_pair(&operator), 2);
     }
-    assert_eq!(version_of_pair(&operator), 2);
-    operator.typehop("plugin enable child").succeeds();
-    assert!(!operator.home().join("plugins/.incoming-1").exists());
-    assert_eq!(version_of_pair(&operator), 2);
 }

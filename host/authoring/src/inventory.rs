@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use typehop_findings::{Error, Result};
-use typehop_loader::{FoundPlugin, Search};
+use typehop_loader::{FoundPlugin, Search, incoming_folder};
 use typehop_maven::sha256;
 
 use crate::lock::{PluginLock, Record};
@@ -43,6 +43,8 @@ pub enum PluginState {
     Untrusted,
     /// It was put there by hand, or by a typehop that kept no lock file.
     Unrecorded,
+    /// It is whole and in use, but an interrupted install has yet to put it in its place.
+    Pending,
 }
 
 /// A plugin that was compared with its record.
@@ -119,6 +121,7 @@ impl Inventory {
             Some(_) if plugin.is_none() => PluginState::Missing,
             Some(_) if !files.is_empty() => PluginState::Changed,
             Some(Record { signer: Some(signer), .. }) if !self.trusted.has(signer) => PluginState::Untrusted,
+            Some(_) if plugin.is_some_and(|it| it.is_inside(&incoming_folder(&self.shelf))) => PluginState::Pending,
             Some(_) => PluginState::Ok,
         };
         let version = record.map(|record| record.version.clone()).or(plugin.map(|plugin| plugin.manifest.version()));
@@ -146,6 +149,9 @@ pub fn verify(search: &Search, ids: &[String]) -> Result<Vec<PluginVerified>> {
         if let Some(first) = first.filter(|first| path.is_some() && first.folder != *path) {
             tracing::warn!("plugin {} comes first, and is used in place of the installed one", first.describe());
         }
+    }
+    if incoming_folder(&inventory.shelf).is_dir() {
+        tracing::warn!("an install is pending, so plugins.lock may be behind; `typehop plugin sync` finishes it");
     }
     Ok(verified)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use typehop_findings::{Error, Result};
-use typehop_loader::{Search, incoming_folder, is_plain_name};
+use typehop_loader::{Folders, Search, incoming_folder, is_plain_name};
 
 use crate::archive::is_safe_name;
 use crate::origin::Origin;
@@ -15,6 +15,7 @@ use crate::stored;
 
 pub(crate) const LOCK_FILE: &str = "plugins.lock";
 const FORMAT: u32 = 1;
+const REPAIR: &str = "undo the edit or restore the file from a copy, or delete it: the plugins then have no record";
 
 /// An unknown key is an error: a misspelt `[[plugin]]` or `signer` would otherwise pin less than it seems to.
 #[derive(Serialize, Deserialize)]
@@ -44,12 +45,21 @@ pub(crate) struct Record {
 impl PluginLock {
     /// The home's. A home with none has no records.
     pub fn of(search: &Search) -> Result<Self> {
-        let repair = "undo the edit or restore the file from a copy, or delete it: the plugins then have no record";
-        let lock = match Self::read(&incoming_folder(&search.folders.installed()).join(LOCK_FILE), repair)? {
+        let lock = match Self::pending(&search.folders)? {
             Some(of_killed_install) => Some(of_killed_install),
-            None => Self::read(&search.folders.home.join(LOCK_FILE), repair)?,
+            None => Self::settled(&search.folders)?,
         };
         Ok(lock.unwrap_or(Self { format: FORMAT, plugins: Vec::new() }))
+    }
+
+    /// That of an install that is moving its plugins, or was killed as it did.
+    pub fn pending(folders: &Folders) -> Result<Option<Self>> {
+        Self::read(&incoming_folder(&folders.installed()).join(LOCK_FILE), REPAIR)
+    }
+
+    /// That of the last install that was finished.
+    pub fn settled(folders: &Folders) -> Result<Option<Self>> {
+        Self::read(&folders.home.join(LOCK_FILE), REPAIR)
     }
 
     /// `repair` is the next step if the file is damaged.

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::path::{self, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use typehop_drivers::RecordedRepository;
 use typehop_findings::{Error, OrFail, Result};
 use typehop_loader::MANIFEST_FILE;
 use typehop_maven::{Coordinate, public_part};
@@ -17,11 +18,15 @@ use crate::project::PluginProject;
 pub(crate) enum Origin {
     File(PathBuf),
     Folder(PathBuf),
-    Url(Url),
+    Url {
+        url: Url,
+        /// It had a query when it was given, which its record lacks.
+        lost_query: bool,
+    },
     /// The repository is known once the archive has been downloaded.
     Maven {
         artifact: Coordinate,
-        repository: Option<String>,
+        repository: Option<RecordedRepository>,
     },
 }
 
@@ -38,7 +43,7 @@ impl Origin {
             }
             Some(text) if text.contains("://") => match Url::parse(text) {
                 Ok(url) if url.scheme() == "file" => Self::parse(&url.to_file_path().map_err(|()| not_a_url())?),
-                _ => Self::url(text),
+                _ => Self::url(text, false),
             },
             // A login before a host, with no scheme.
             Some(text) if text.contains(':') && text.contains('@') => Err(not_a_url()),
@@ -52,9 +57,9 @@ impl Origin {
     /// files, nor from an archive to a folder, whose build would be run.
     pub fn join(&self, text: &str) -> Result<Self> {
         let joined = match self {
-            _ if text.contains("://") => return Self::url(text),
+            _ if text.contains("://") => return Self::url(text, false),
             _ if is_coordinate(text) => return Self::coordinate(text, None),
-            Self::Url(base) => return Self::url(base.join(text).map_err(|_| not_a_url())?.as_str()),
+            Self::Url { url, .. } => return Self::url(url.join(text).map_err(|_| not_a_url())?.as_str(), false),
             Self::Maven { .. } => None,
             Self::File(file) => Some(file.with_file_name("").join(text)).filter(|path| !path.is_dir()),
             Self::Folder(folder) => Some(folder.join(text)),
@@ -67,14 +72,14 @@ impl Origin {
         }
     }
 
-    fn url(text: &str) -> Result<Self> {
+    fn url(text: &str, lost_query: bool) -> Result<Self> {
         // A password with an unescaped `/` may pass for a port and a path.
         let is_cut_login = |url: &Url| url.port().is_some() && url[Position::BeforePath..].contains('@');
         let is_sound = |url: &Url| matches!(url.scheme(), "http" | "https") && !is_cut_login(url);
-        Url::parse(text).ok().filter(is_sound).map(Self::Url).ok_or_else(not_a_url)
+        Url::parse(text).ok().filter(is_sound).map(|url| Self::Url { url, lost_query }).ok_or_else(not_a_url)
     }
 
-    fn coordinate(text: &str, repository: Option<String>) -> Result<Self> {
+    fn coordinate(text: &str, repository: Option<RecordedRepository>) -> Result<Self> {
         let artifact: Coordinate = text.parse()?;
         let has_extension = text.matches(':').count() > 2;
         Ok(Self::Maven { artifact: if has_extension { artifact } else { artifact.with_extension("zip")? }, repository })
@@ -85,20 +90,20 @@ impl Origin {
         match self {
             Self::File(file) => Some(file.file_name()?.to_string_lossy().into_owned()),
             Self::Folder(_) => None,
-            Self::Url(url) => url.path_segments()?.next_back().map(String::from),
+            Self::Url { url, .. } => url.path_segments()?.next_back().map(String::from),
             Self::Maven { artifact, .. } => Some(artifact.file_name()),
         }
     }
 
     pub fn repository(&self) -> Option<&str> {
         match self {
-            Self::Maven { repository, .. } => repository.as_deref(),
+            Self::Maven { repository: Some(repository), .. } => Some(&repository.address),
             _ => None,
         }
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self, Self::Url(_) | Self::Maven { .. })
+        matches!(self, Self::Url { .. } | Self::Maven { .. })
     }
 }
 
@@ -117,7 +122,7 @@ impl Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) | Self::Folder(path) => path.display().fmt(out),
-            Self::Url(url) => public_part(url).fmt(out),
+            Self::Url { url, .. } => public_part(url).fmt(out),
             Self::Maven { artifact, .. } => artifact.fmt(out),
         }
     }
@@ -129,8 +134,11 @@ struct Stored {
     file: Option<PathBuf>,
     folder: Option<PathBuf>,
     url: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    had_query: bool,
     coordinate: Option<String>,
     repository: Option<String>,
+    declared_as: Option<String>,
 }
 
 impl From<Origin> for Stored {
@@ -138,9 +146,13 @@ impl From<Origin> for Stored {
         match origin {
             Origin::File(file) => Self { file: Some(file), ..Self::default() },
             Origin::Folder(folder) => Self { folder: Some(folder), ..Self::default() },
-            Origin::Url(url) => Self { url: Some(public_part(&url)), ..Self::default() },
+            Origin::Url { url, lost_query } => {
+                Self { url: Some(public_part(&url)), had_query: lost_query || url.query().is_some(), ..Self::default() }
+            }
             Origin::Maven { artifact, repository } => {
-                Self { coordinate: Some(artifact.to_string()), repository, ..Self::default() }
+                let (repository, declared_as) =
+                    repository.map_or((None, None), |it| (Some(it.address), it.declared_as));
+                Self { coordinate: Some(artifact.to_string()), repository, declared_as, ..Self::default() }
             }
         }
     }
@@ -149,11 +161,13 @@ impl From<Origin> for Stored {
 impl TryFrom<Stored> for Origin {
     type Error = String;
 
-    fn try_from(Stored { file, folder, url, coordinate, repository }: Stored) -> Result<Self, String> {
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        let Stored { file, folder, url, had_query, coordinate, repository, declared_as } = stored;
+        let repository = repository.map(|address| RecordedRepository { address, declared_as });
         let origin = match (file, folder, url, coordinate) {
             (Some(file), None, None, None) => Ok(Self::File(file)),
             (None, Some(folder), None, None) => Ok(Self::Folder(folder)),
-            (None, None, Some(url), None) => Self::url(&url),
+            (None, None, Some(url), None) => Self::url(&url, had_query),
             (None, None, None, Some(coordinate)) => Self::coordinate(&coordinate, repository),
             _ => Err(Error::failed("an origin has one of file, folder, url and coordinate")),
         };

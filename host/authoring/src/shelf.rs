@@ -29,16 +29,24 @@ impl Shelf {
             fs::create_dir_all(&folder)?;
             let turn = File::create(folder.join(TURN_FILE))?;
             turn.lock()?;
-            for entry in fs::read_dir(&folder)?.flatten() {
-                if entry.file_name().to_string_lossy().starts_with(STAGING) {
-                    _ = fs::remove_dir_all(entry.path());
-                }
-            }
+            staging_folders(&folder).for_each(|left| _ = fs::remove_dir_all(left));
             io::Result::Ok(Self { folder: folder.canonicalize()?, home: search.folders.home.clone(), _turn: turn })
         };
         let shelf = lock().or_fail(|| format!("cannot change {}", folder.display()))?;
-        shelf.settle()?;
+        if incoming_folder(&shelf.folder).is_dir() {
+            shelf.settle()?;
+            tracing::info!("finished an install that was interrupted");
+        }
         Ok(shelf)
+    }
+
+    /// For a command that may find nothing else to change. A home that is in order is not written to.
+    pub fn finish_interrupted(search: &Search) -> Result<()> {
+        let folder = search.folders.installed();
+        if incoming_folder(&folder).is_dir() || staging_folders(&folder).next().is_some() {
+            Self::lock(search)?;
+        }
+        Ok(())
     }
 
     pub fn staging(&self) -> Result<TempDir> {
@@ -87,9 +95,6 @@ impl Shelf {
     /// Puts the committed plugins in their places. They are copied, so that it can start again after any step.
     fn settle(&self) -> Result<()> {
         let incoming = incoming_folder(&self.folder);
-        if !incoming.is_dir() {
-            return Ok(());
-        }
         for source in plugin_folders(std::slice::from_ref(&incoming)) {
             let place = self.folder.join(source.path.strip_prefix(&incoming).unwrap_or(&source.path));
             let staging = self.staging()?;
@@ -128,6 +133,15 @@ impl Shelf {
         let bin = self.staging()?;
         fs::rename(place, bin.path().join("old")).or_fail(|| format!("cannot remove {}", place.display()))
     }
+}
+
+fn staging_folders(shelf: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(shelf).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| is_staging(path))
+}
+
+pub(crate) fn is_staging(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(STAGING))
 }
 
 fn is_somebodys_work(folder: &Path) -> bool {

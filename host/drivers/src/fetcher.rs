@@ -11,6 +11,14 @@ use crate::license::DriverLicense;
 use crate::lock::Lock;
 use crate::servers::Servers;
 
+/// The repository that a file came from.
+#[derive(Clone, PartialEq)]
+pub struct RecordedRepository {
+    pub address: String,
+    /// The id of the repository of Maven's settings that it was, or mirrored. It outlasts a change of address.
+    pub declared_as: Option<String>,
+}
+
 pub struct Fetcher<'a> {
     maven: Maven,
     gate: LicenseGate<'a>,
@@ -30,12 +38,13 @@ impl Drivers<'_> {
 
 impl Fetcher<'_> {
     /// The repository that a file once came from, or else the usual ones.
-    pub fn repositories(&self, origin: Option<&str>) -> Result<Maven> {
-        origin.map_or_else(|| Ok(self.maven.clone()), |origin| self.servers.at([origin], &self.maven))
+    pub fn repositories(&self, origin: Option<&RecordedRepository>) -> Result<Maven> {
+        let Some(RecordedRepository { address, declared_as }) = origin else { return Ok(self.maven.clone()) };
+        self.servers.at(address, declared_as.as_deref(), &self.maven)
     }
 
     /// No registry knows their licences, so all have to be accepted. Each comes with its origin, if it has one.
-    pub fn accept_licenses(&self, artifacts: &[(&Coordinate, Option<&str>)]) -> Result<()> {
+    pub fn accept_licenses(&self, artifacts: &[(&Coordinate, Option<&RecordedRepository>)]) -> Result<()> {
         let lock = &Lock::default();
         let mavens: Vec<Maven> =
             artifacts.iter().map(|(_, origin)| self.repositories(*origin)).collect::<Result<_>>()?;
@@ -47,8 +56,11 @@ impl Fetcher<'_> {
     }
 
     /// Brings one file, without dependencies, into the cache.
-    pub fn download(&mut self, artifact: &Coordinate, origin: Option<&str>) -> Result<Download> {
-        let download = self.repositories(origin)?.download(artifact)?;
+    pub fn download(&mut self, artifact: &Coordinate, origin: Option<&RecordedRepository>) -> Result<Download> {
+        let mut download = self.repositories(origin)?.download(artifact)?;
+        if let Some(same) = origin.filter(|origin| origin.address == download.origin) {
+            download.declared_as = same.declared_as.clone().or(download.declared_as);
+        }
         self.servers.remember(std::slice::from_ref(&download));
         Ok(download)
     }

@@ -141,7 +141,7 @@ impl<'a> Editor<'a> {
         write().inspect_err(|_| _ = fs::remove_file(&partial)).or_fail(|| format!("cannot write {}", path.display()))
     }
 
-    /// Deletes the journal's jars that the lock file does not list, if they are ours and unchanged.
+    /// Deletes the journal's jars that the lock file does not list, if they are ours. A changed one is set aside.
     fn sweep(&self) -> Result<Vec<String>> {
         let journal = journal(self.folder)?;
         let mut deleted = Vec::new();
@@ -153,8 +153,12 @@ impl<'a> Editor<'a> {
         for jar in unlisted {
             let path = self.folder.join(&jar.file);
             if !jar.is_intact(self.folder) {
-                if path.exists() {
-                    warn!("{} was changed after it was installed, so it is left in place", path.display());
+                if path.exists()
+                    && let Err(error) = set_aside(&path)
+                {
+                    // While the journal lists it, it is not loaded.
+                    warn!("cannot rename {}, which was changed after it was installed: {error}", path.display());
+                    finished = false;
                 }
             } else if let Err(error) = fs::remove_file(&path) {
                 // Windows keeps a jar that a JVM has open.
@@ -169,4 +173,21 @@ impl<'a> Editor<'a> {
         }
         Ok(deleted)
     }
+}
+
+/// The change may be somebody's work, so the file is kept. Under its own name it would pass for a jar added by hand.
+fn set_aside(jar: &Path) -> io::Result<()> {
+    let mut aside = jar.with_added_extension("changed");
+    let mut number = 1;
+    while aside.symlink_metadata().is_ok() {
+        number += 1;
+        aside = jar.with_added_extension(format!("changed-{number}"));
+    }
+    fs::rename(jar, &aside)?;
+    warn!(
+        "{} was changed after it was installed, so it is kept as {}, which is not loaded",
+        jar.display(),
+        aside.display()
+    );
+    Ok(())
 }

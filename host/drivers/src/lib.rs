@@ -32,7 +32,7 @@ mod wanted;
 
 pub use drivers::Drivers;
 pub use entry::{Entry, Publication};
-pub use fetcher::Fetcher;
+pub use fetcher::{Fetcher, RecordedRepository};
 pub use install::{DriverInstalled, InstallOptions, InstallStatus};
 pub use license::{AcceptedBy, DriverLicense, LicenseCategory};
 pub use list::DriverSummary;
@@ -42,3 +42,4 @@ pub use preview::DriverPreview;
 pub use registry::built_in_driver_names;
 pub use typehop_maven::{Coordinate, Dependency, Download, PomLicense, RepositoryOptions};
 pub use upgrade::DriverOutdated;
+pub use verified::has_checksum;

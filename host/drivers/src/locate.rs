@@ -11,7 +11,7 @@ use crate::entry::Entry;
 use crate::inventory::{Inventory, RecordedDriver};
 use crate::jar::JarContents;
 use crate::license::LicenseCategory;
-use crate::verified;
+use crate::verified::has_checksum;
 use crate::wanted::by_hand;
 
 /// A driver that is ready to load.
@@ -113,8 +113,10 @@ fn from_installed(installed: &RecordedDriver, class: Option<&str>, cache: &Path)
     if let Some(lost) = jars.iter().find(|jar| !jar.exists()) {
         return Err(fault("lost", lost));
     }
-    if let Some(changed) = driver.jars.iter().find(|jar| !verified::is_intact(jar, &installed.folder, cache)) {
-        return Err(fault("a jar that differs from its lock file,", &installed.folder.join(&changed.file)));
+    if let Some((changed, _)) =
+        jars.iter().zip(&driver.jars).find(|(path, jar)| !has_checksum(path, &jar.sha256, cache))
+    {
+        return Err(fault("a jar that differs from its lock file,", changed));
     }
     Ok(describe(Some(driver.artifact.version().into()), jars, class))
 }

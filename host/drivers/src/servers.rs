@@ -41,9 +41,9 @@ impl Servers {
         maven.only_at(jars.iter().map(|jar| self.origin(&jar.origin, jar.declared_as.as_deref())))
     }
 
-    /// Only the repositories at these addresses, each with its login.
-    pub fn at<'a>(&self, addresses: impl IntoIterator<Item = &'a str>, maven: &Maven) -> Result<Maven> {
-        maven.only_at(addresses.into_iter().map(|address| self.origin(address, None)))
+    /// Only the repository that was at this address, with its login.
+    pub fn at(&self, address: &str, declared_as: Option<&str>, maven: &Maven) -> Result<Maven> {
+        maven.only_at([self.origin(address, declared_as)])
     }
 
     fn origin<'a>(&'a self, address: &'a str, declared_as: Option<&'a str>) -> Origin<'a> {

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use typehop_authoring::refusing_changed_libraries;
 use typehop_connections::rule_context;
 use typehop_environment::Environment;
 use typehop_loader::{Folders, LinkedPlugin, Registry, Search};
@@ -76,6 +77,7 @@ impl Engine {
     pub(crate) fn search(&self) -> Search {
         let folders = Folders::new(self.environment()).with_plugin_folders(self.options.plugin_folders.clone());
         let search = Search::new(folders, self.linked_plugins(), self.options.trial_program.clone());
+        let search = refusing_changed_libraries(search);
         if self.options.load_in_place { search } else { search.preferring_copies() }
     }
 

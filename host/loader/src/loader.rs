@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tempfile::TempPath;
 use typehop_findings::{Error, OrFail, Result};
@@ -21,7 +21,10 @@ pub struct Loader {
     cache: Option<PathBuf>,
     trial_program: Option<PathBuf>,
     placement: Placement,
+    admission: Option<Arc<Admission>>,
 }
+
+type Admission = dyn Fn(&str, &Path) -> Result<()> + Send + Sync;
 
 /// Overwriting a loaded library crashes the process, and opening its path again gives the old code.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,7 +49,13 @@ static LOADED: Mutex<Vec<(LibraryVersion, RootRef)>> = Mutex::new(Vec::new());
 impl Loader {
     /// Refuses a truncated library. Given a typehop binary, it also has that try each unseen library first.
     pub fn guarded(cache: &Path, trial_program: Option<PathBuf>) -> Self {
-        Self { cache: Some(cache.join("libraries-1")), trial_program, placement: Placement::InPlace }
+        Self { cache: Some(cache.join("libraries-1")), trial_program, ..Self::default() }
+    }
+
+    /// Gives `admit` each plugin's id and library, before that is even tried.
+    #[must_use]
+    pub fn admitting(self, admit: impl Fn(&str, &Path) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self { admission: Some(Arc::new(admit)), ..self }
     }
 
     /// Loads only private copies, for files that will change.
@@ -61,7 +70,10 @@ impl Loader {
         Self { placement: Placement::CopyIfItLoads, ..self }
     }
 
-    pub(crate) fn open(&self, file: &Path, crate_name: &str) -> Result<RootRef> {
+    pub(crate) fn open(&self, plugin_id: &str, file: &Path, crate_name: &str) -> Result<RootRef> {
+        if let Some(admit) = &self.admission {
+            admit(plugin_id, file)?;
+        }
         let Some(cache) = &self.cache else { return library::open(file, crate_name) };
         let version = LibraryVersion { file: file.into(), crate_name: crate_name.into(), stamp: Stamp::of(file) };
         if self.placement == Placement::InPlace {

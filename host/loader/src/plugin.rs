@@ -160,7 +160,7 @@ impl FoundPlugin {
         let lasting_id: &str = String::from(self.id()).leak();
         let root = match (&self.code, &self.manifest.library) {
             (Some(PluginCode::Linked(header)), _) => Some(library::linked(header)?),
-            (Some(PluginCode::Library(file, loader)), Some(name)) => Some(loader.open(file, name)?),
+            (Some(PluginCode::Library(file, loader)), Some(name)) => Some(loader.open(self.id(), file, name)?),
             _ => None,
         };
         let mut declared = match root {

@@ -21,6 +21,7 @@ use self::required::add_required;
 use self::supplier::Supplier;
 use crate::inventory::Inventory;
 use crate::origin::Origin;
+use crate::shelf::Shelf;
 
 /// Installs all of `sources` and what they require, or nothing. `checksums` has one for each source, or none.
 /// The report has the sources in their order, and then what they required.
@@ -30,6 +31,7 @@ pub fn install(installer: &Installer, sources: &[PathBuf], checksums: &[String])
             .hint("give one for each, in the same order, or none"));
     }
     let origins: Vec<Origin> = sources.iter().map(|source| Origin::parse(source)).collect::<Result<_>>()?;
+    Shelf::finish_interrupted(&installer.search)?;
     let inventory = Inventory::read(&installer.search)?;
     let mut supplier = Supplier::new(installer, &inventory);
     supplier.accept_licenses(&origins)?;

@@ -93,7 +93,7 @@ impl Package {
         if origin.is_remote() && !self.is_vouched_for() {
             tracing::warn!("{origin} is not signed and no checksum was given, so nothing shows who made it");
         }
-        if matches!(origin, Origin::Url(url) if url.query().is_some()) {
+        if matches!(origin, Origin::Url { url, .. } if url.query().is_some()) {
             tracing::warn!("the origin of `{id}` is recorded without its query, which may hold a secret");
         }
     }

@@ -6,6 +6,7 @@ use typehop_loader::PluginSource;
 
 use super::package::Package;
 use super::supplier::Supplier;
+use crate::inventory::Inventory;
 
 /// An end to a server that makes up one requirement after another.
 const MOST_PLUGINS: usize = 64;
@@ -45,6 +46,7 @@ fn fetch(
     supplier: &mut Supplier,
 ) -> Result<Package> {
     let origin = needer.origin.join(&source.from)?;
+    refuse_replacing(id, wanted, supplier.inventory)?;
     let package = supplier.package(&origin, source.sha256.as_deref())?;
     package.check_id(id)?;
     let version = package.manifest.version();
@@ -58,4 +60,23 @@ fn fetch(
             .hint("if you trust it, give it in the same command"));
     }
     Ok(package)
+}
+
+/// The operator chose the plugin that is there, and perhaps its checksum and signer. No manifest overrules that.
+fn refuse_replacing(id: &str, wanted: &VersionReq, inventory: &Inventory) -> Result<()> {
+    let by_name =
+        format!("to replace `{id}`, name its new version too, in the same `typehop plugin install` or `upgrade`");
+    if let Some(present) = inventory.found.iter().find(|plugin| plugin.id().eq_ignore_ascii_case(id)) {
+        let (plugin, version) = (present.describe(), present.manifest.version());
+        return Err(Error::failed(format!(
+            "{plugin} has version {version} and not {wanted}, and a requirement replaces no plugin"
+        ))
+        .hint(by_name));
+    }
+    if let Some(record) = inventory.lock.get(id) {
+        return Err(Error::failed(format!("the lock file records version {}, whose files are gone", record.version))
+            .hint("`typehop plugin sync` restores it")
+            .hint(by_name));
+    }
+    Ok(())
 }

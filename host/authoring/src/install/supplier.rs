@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fs, slice};
 
-use typehop_drivers::{Drivers, Fetcher, InstallOptions};
+use typehop_drivers::{Drivers, Fetcher, InstallOptions, RecordedRepository};
 use typehop_environment::{Caller, Environment};
-use typehop_findings::{Error, OrFail, Result};
+use typehop_findings::{Error, ErrorKind, OrFail, Result};
 use typehop_loader::Search;
 use typehop_maven::{Coordinate, sha256};
 use url::Url;
@@ -101,18 +101,21 @@ impl<'a> Supplier<'a> {
         self.accept_licenses(slice::from_ref(origin))?;
         match origin {
             Origin::File(file) | Origin::Folder(file) => private_copy(file, origin.clone(), signature_beside(file)?),
-            Origin::Url(url) => {
+            Origin::Url { url, lost_query } => {
                 let maven = self.fetcher()?.repositories(None)?;
-                let file = maven.download_url(url)?;
+                let file = maven
+                    .download_url(url)
+                    .map_err(|error| if *lost_query { for_want_of_query(error) } else { error })?;
                 let signature = maven.read_url_if_there(&signature_url(url))?;
                 private_copy(file.path(), origin.clone(), signature.filter(|bytes| !is_other_page(bytes)))
             }
             Origin::Maven { artifact, repository } => {
                 let fetcher = self.fetcher()?;
-                let download = fetcher.download(artifact, repository.as_deref())?;
-                let maven = fetcher.repositories(repository.as_deref())?.narrowed_to(&download.origin);
+                let download = fetcher.download(artifact, repository.as_ref())?;
+                let maven = fetcher.repositories(repository.as_ref())?.narrowed_to(&download.origin);
                 let signature = maven.read_beside(&download.artifact, SIGNATURE_EXTENSION)?;
-                let origin = Origin::Maven { artifact: download.artifact, repository: Some(download.origin) };
+                let repository = RecordedRepository { address: download.origin, declared_as: download.declared_as };
+                let origin = Origin::Maven { artifact: download.artifact, repository: Some(repository) };
                 private_copy(&download.path, origin, signature)
             }
         }
@@ -128,11 +131,21 @@ impl<'a> Supplier<'a> {
     }
 }
 
-fn coordinate_of(origin: &Origin) -> Option<(&Coordinate, Option<&str>)> {
+fn coordinate_of(origin: &Origin) -> Option<(&Coordinate, Option<&RecordedRepository>)> {
     match origin {
-        Origin::Maven { artifact, repository } => Some((artifact, repository.as_deref())),
+        Origin::Maven { artifact, repository } => Some((artifact, repository.as_ref())),
         _ => None,
     }
+}
+
+/// No login of a repository stands in for a token in the query.
+fn for_want_of_query(mut error: Error) -> Error {
+    match error.kind {
+        ErrorKind::Interrupted => return error,
+        ErrorKind::Denied => error.hints.clear(),
+        _ => {}
+    }
+    error.hint("its URL had a query, which is not recorded: give the full URL to `typehop plugin install`")
 }
 
 fn parse_checksum(text: &str) -> Result<String> {

@@ -12,13 +12,17 @@ use super::supplier::{Installer, Supplier};
 use crate::inventory::{Inventory, PluginState};
 use crate::lock::{PluginLock, Record};
 use crate::origin::Origin;
+use crate::shelf::Shelf;
 
 /// Follows `lock_file`, or else the home's own. Plugins that have no record are left alone.
 pub fn sync(installer: &Installer, lock_file: Option<&Path>) -> Result<Vec<PluginInstalled>> {
+    Shelf::finish_interrupted(&installer.search)?;
     let inventory = Inventory::read(&installer.search)?;
     let given = lock_file.map(read_given).transpose()?;
     let wanted = given.as_ref().unwrap_or(&inventory.lock);
-    wanted.plugins.iter().try_for_each(|record| check_trust(record, &inventory, installer.require_signature))?;
+    for record in &wanted.plugins {
+        check_trust(record, &inventory, lock_file, installer.require_signature)?;
+    }
     let (present, needed): (Vec<&Record>, Vec<&Record>) =
         wanted.plugins.iter().partition(|record| is_there(record, &inventory));
     let beside = lock_file.map(|file| file.with_file_name(""));
@@ -43,11 +47,21 @@ fn read_given(file: &Path) -> Result<PluginLock> {
 }
 
 /// A file from elsewhere does not choose whom the operator trusts.
-fn check_trust(Record { id, signer, .. }: &Record, inventory: &Inventory, require_signature: bool) -> Result<()> {
+fn check_trust(
+    record: &Record,
+    inventory: &Inventory,
+    lock_file: Option<&Path>,
+    require_signature: bool,
+) -> Result<()> {
+    let Record { id, signer, .. } = record;
     match signer {
         Some(signer) if !inventory.trusted.has(signer) => {
             Err(Error::failed(format!("`{id}` is signed with the key {}, which you do not trust", signer.id()))
-                .hint(format!("if that is its author's, run `typehop plugin key trust {}`", signer.base64())))
+                .hint(format!("if that is its author's, run `typehop plugin key trust {}`", signer.base64()))
+                .hint(match lock_file {
+                    Some(file) => format!("if not, take its [[plugin]] out of {}", file.display()),
+                    None => format!("if not, run `typehop plugin remove {id}`"),
+                }))
         }
         None if require_signature => Err(Error::failed(format!("the lock file has no signer for `{id}`"))
             .hint("leave out ⟨option:require-signature⟩")),
@@ -102,7 +116,10 @@ fn restore(record: &Record, origin: &Origin, supplier: &mut Supplier) -> Result<
         return Err(Error::failed(format!("{name} in {origin} is not the one that the lock file records"))
             .hint("nothing was installed; `typehop plugin install` installs it as it is now"));
     }
-    package.origin = record.origin.clone();
+    // A repository that has moved is recorded where it is now, but a copy beside the lock file is no origin.
+    if !matches!(origin, Origin::Maven { .. }) {
+        package.origin = record.origin.clone();
+    }
     package.pinned = record.pinned;
     Ok(package)
 }

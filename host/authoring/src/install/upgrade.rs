@@ -12,6 +12,7 @@ use crate::inventory::Inventory;
 use crate::lock::Record;
 use crate::origin::Origin;
 use crate::project::PluginProject;
+use crate::shelf::Shelf;
 
 /// An installed plugin whose origin has a newer version.
 #[derive(Clone, Debug, Serialize)]
@@ -51,6 +52,7 @@ pub fn outdated(installer: &Installer, ids: &[String]) -> Result<Vec<PluginOutda
 
 /// Brings the named plugins, or all, to their newest version: all of them, or none.
 pub fn upgrade(installer: &Installer, ids: &[String]) -> Result<Vec<PluginInstalled>> {
+    Shelf::finish_interrupted(&installer.search)?;
     let inventory = Inventory::read(&installer.search)?;
     let mut supplier = Supplier::new(installer, &inventory);
     let records = records(&inventory, ids)?;
@@ -122,13 +124,13 @@ fn newer_version<'a>(record: &'a Record, supplier: &mut Supplier) -> Result<Opti
     let Record { id, origin, .. } = record;
     let version = match origin {
         Origin::Maven { artifact, repository } => {
-            let maven = supplier.fetcher()?.repositories(repository.as_deref())?;
+            let maven = supplier.fetcher()?.repositories(repository.as_ref())?;
             let Some(version) = maven.newer_release(artifact)? else { return Ok(None) };
             let origin = Origin::Maven { artifact: artifact.with_version(&version)?, repository: repository.clone() };
             return Ok(Some(Newer { record, version, origin }));
         }
         Origin::Folder(folder) => PluginProject::open(folder)?.manifest.version(),
-        Origin::File(_) | Origin::Url(_) => {
+        Origin::File(_) | Origin::Url { .. } => {
             let package = Package::of_archive(supplier.archive(origin)?)?;
             package.check_id(id)?;
             if package.sha256 != record.sha256 && package.manifest.version() <= record.version {

@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::NamedTempFile;
 use typehop_environment::Interrupt;
-use typehop_findings::{Error, OrFail, Result};
+use typehop_findings::{Error, ErrorKind, OrFail, Result};
 use url::{Position, Url};
 
 use crate::client::Maven;
@@ -58,5 +58,7 @@ fn failure(url: &Url, fault: &RepositoryFault) -> Error {
         RepositoryFault::Status(_) | RepositoryFault::Broken(_) => Some("try again later"),
         other => other.hint(),
     };
-    hint.into_iter().fold(Error::failed(format!("cannot download {}: {fault}", public_part(url))), Error::hint)
+    let error = Error::failed(format!("cannot download {}: {fault}", public_part(url)));
+    let error = if matches!(fault, RepositoryFault::Denied { .. }) { error.of_kind(ErrorKind::Denied) } else { error };
+    hint.into_iter().fold(error, Error::hint)
 }
