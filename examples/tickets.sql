@@ -1,5 +1,5 @@
 CREATE TABLE ticket (
   opened DATETIME DEFAULT CURRENT_TIMESTAMP,
-  day    TEXT DEFAULT (strftime('%Y-%m-%d', 'now')),
+  label  TEXT DEFAULT (strftime('%Y-%m-%d', 'now')),
   due    DATE DEFAULT (date('now', '+7 days'))
 );

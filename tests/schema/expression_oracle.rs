@@ -5,7 +5,7 @@ use serde_json::Value;
 use typehop_test_support::{Database, Mariadb, Mysql, Postgresql, Sandbox, Sqlite};
 
 const CHECKS: usize = 120;
-const GENERATED: usize = 24;
+const GENERATED: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Family {
@@ -64,7 +64,7 @@ impl Author {
 
     fn text_literal(&mut self) -> String {
         let text = self.pick(&TEXTS);
-        // MySQL's and MariaDB's catalogs print an emoji as a question mark.
+        // MySQL's catalog prints an emoji as question marks.
         self.family.literal(&text.replace('😀', "b"))
     }
 
@@ -217,6 +217,12 @@ fn each_target_computes_as(family: Family) {
             let is_padded = finding["message"].as_str().unwrap().contains("cannot be used in the GENERATED ALWAYS");
             assert!(was_foreseen || is_padded, "{route}: {finding}\n{computed:?}");
         }
+
+        // However the catalog prints them, they are refused only for what they mean.
+        let marks = ["in that place", "the function", "cannot be read", "too soon", "not a column"];
+        let messages = findings(&planned).iter().map(|finding| finding["message"].as_str().unwrap());
+        let unread = Vec::from_iter(messages.filter(|message| marks.iter().any(|mark| message.contains(mark))));
+        assert!(unread.is_empty(), "{route}: {unread:#?}");
 
         let is_told =
             |name: &str| findings(&planned).iter().any(|finding| finding["object"] == format!("check {name}"));

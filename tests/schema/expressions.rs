@@ -96,6 +96,34 @@ fn a_scripts_default_is_translated_or_named() {
 }
 
 #[test]
+fn checks_of_sql_server_and_oracle_keep_their_meaning() {
+    // Each row has a condition, values of `(t, n)` that pass it in the source, and values that do not.
+    #[rustfmt::skip]
+    let cases = [
+        ("mssql", "([n]>=(0) AND [n]/(2)=(1))", "'', 3", "'', 4"),
+        ("mssql", "(len([t])=(1))", "'a  ', 0", "' a', 0"),
+        ("mssql", "(upper([t])='M' OR [t]=N'F')", "'f ', 0", "'x', 0"),
+        ("mssql", "([t]<>'')", "'a', 0", "' ', 0"),
+        ("mssql", "([t]+'x' IS NULL)", "NULL, 0", "'', 0"),
+        ("mssql", "(isnull([n],(0))>(0) AND [t] like '%@%')", "'a@b', 1", "'a@b', NULL"),
+        ("oracle", "(t || 'x' = 'x')", "NULL, 0", "'a', 0"),
+        ("oracle", "(TRIM(t) IS NOT NULL) ENABLE", "'a', 0", "' ', 0"),
+        ("oracle", "(t IN ('Y', 'N') AND MOD(n, 2) = 0)", "'Y', 2", "'y', 2"),
+        ("oracle", "(t LIKE 'a\\_')", "'a' || chr(92) || 'b', 0", "'a_', 0"),
+    ];
+    let (target, sandbox) = (Postgresql::new(), Sandbox::new());
+    for (from, condition, passes, fails) in cases {
+        let script = format!("CREATE TABLE a (t VARCHAR(9), n NUMERIC(9), CONSTRAINT c CHECK {condition})");
+        let script = if from == "mssql" { script.replace("NUMERIC(9)", "INT") } else { script };
+        target.sql(&format!("DROP TABLE IF EXISTS a; {}", ddl(&sandbox, &script, from, "postgresql").stdout));
+        target.sql(&format!("INSERT INTO a VALUES ({passes})"));
+        assert!(target.try_sql(&format!("INSERT INTO a VALUES ({fails})")).is_err(), "{condition}");
+    }
+    let script = "CREATE TABLE a (t VARCHAR(9), u AS (t) + 'x', CONSTRAINT c CHECK (t LIKE '[0-9]%'))";
+    ddl(&sandbox, script, "mssql", "postgresql").says(&["check c is left out", "column u becomes a plain one"]);
+}
+
+#[test]
 fn an_expression_past_the_limits_is_refused() {
     let nested = |open: &str, close: &str, times| format!("{}1{}", open.repeat(times), close.repeat(times));
     let cases = [

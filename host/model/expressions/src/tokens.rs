@@ -79,6 +79,11 @@ impl Dialect for TokenRules {
         !self.0.get_names_start_with_digits()
     }
 
+    /// `~~` is how a catalog may print LIKE.
+    fn supports_tilde_like_match_operator(&self) -> bool {
+        true
+    }
+
     fn supports_string_escape_constant(&self) -> bool {
         true
     }

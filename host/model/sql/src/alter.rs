@@ -146,7 +146,10 @@ fn change(reader: &ScriptReader, action: &mut Cursor, table: &mut ScriptTable) -
         restart_counter(action, table);
     } else if action.take("NOCHECK CONSTRAINT") || action.take("DISABLE CONSTRAINT") {
         match action.take("ALL") {
-            true => table.disabled.extend(table.foreign_keys.iter().filter_map(|key| key.name.clone())),
+            true => {
+                table.disabled.extend(table.foreign_keys.iter().filter_map(|key| key.name.clone()));
+                table.disabled.extend(table.checks.iter().filter_map(|check| check.name.clone()));
+            }
             false => table.disabled.push(action.name()?),
         }
     } else if action.take("CHECK CONSTRAINT") || action.take("ENABLE CONSTRAINT") {

@@ -235,6 +235,10 @@ fn read_option(reader: &ScriptReader, item: &mut Cursor, table: &mut ScriptTable
 
 fn take_computation(reader: &ScriptReader, item: &mut Cursor) -> Option<Computation> {
     let expression = take_expression(reader, item)?;
+    // Where it needs no brackets, these may have held only its start.
+    if !item.is_done() && (!matches!(item.peek(0), Token::Word(_)) || item.at("COLLATE AT")) {
+        return None;
+    }
     Some(Computation { expression, is_stored: item.take_any("STORED PERSISTENT") })
 }
 

@@ -1,4 +1,5 @@
-//! Comments, expressions and the clauses of keys. Expressions are kept only for a dialect that can be given them.
+//! Comments, expressions and the clauses of keys. Expressions are kept only for a dialect that can be given them,
+//! or whose spellings are known.
 
 use std::collections::HashSet;
 
@@ -35,7 +36,8 @@ pub(crate) fn take_deferral(reader: &ScriptReader, item: &mut Cursor) -> Deferra
 
 /// Takes the bracket that comes next, if it is an expression that can be kept.
 pub(crate) fn take_expression(reader: &ScriptReader, item: &mut Cursor) -> Option<Expression> {
-    if !reader.mapper.syntax().get_details() || !item.at_group() {
+    let syntax = reader.mapper.syntax();
+    if !syntax.get_details() && syntax.get_expressions().read.is_empty() || !item.at_group() {
         return None;
     }
     Some(Expression { sql: text_of_rest(&item.group().ok()?), ..Expression::default() })

@@ -2,6 +2,7 @@
 
 use typehop_expressions::{Clock, Operand, Translation};
 use typehop_findings::{Code, Finding};
+use typehop_plugin::Kind;
 
 use super::Ends;
 use super::carry::Role;
@@ -11,12 +12,14 @@ use crate::DefaultValue;
 
 impl ColumnDraft<'_> {
     pub fn operand(&self, ends: &Ends) -> Operand<'_> {
+        // A type that nothing knows travels as text, but may not compare as one.
+        let is_known = self.reading.known || self.reading.domain.kind == Kind::Enum;
         Operand {
             name: &self.source.name,
             source: &self.reading.domain,
             source_collation: self.source.collation.as_deref(),
             sql: ends.to.name(&self.name),
-            target: self.written.domain.as_ref(),
+            target: if is_known { self.written.domain.as_ref() } else { None },
             target_collation: (self.collated != UNCOLLATED).then_some(self.collated.as_str()),
         }
     }
