@@ -65,8 +65,8 @@ fn no_row_of_a_partition_or_an_heir_is_copied_twice() {
 /// Each source has the same two tables, and more that cannot be carried.
 fn carries_its_constraints(source: &dyn Database, left_out: &[&str]) {
     let target = Postgresql::new();
-    copy(source, &target, &["--dry-run"]).succeeds().says(left_out);
-    copy(source, &target, &[]).succeeds();
+    copy(source, &target, &["--dry-run", "--tables-only"]).succeeds().says(left_out);
+    copy(source, &target, &["--tables-only"]).succeeds();
     let constraints =
         "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace ORDER BY 1";
     let wanted = [

@@ -8,7 +8,7 @@ use typehop_test_support::{Database, Outcome, Postgresql, Sandbox, Sqlite, repos
 use crate::{copy, with};
 
 const SHOP: &str = "
-    CREATE TABLE item (id int PRIMARY KEY, price int CONSTRAINT positive CHECK (price > 0));
+    CREATE TABLE item (id int PRIMARY KEY, price int CONSTRAINT positive CHECK (price::text ~ '^[1-9]'));
     CREATE VIEW dear AS SELECT * FROM item; INSERT INTO item VALUES (1, 5)";
 
 fn codes(outcome: &Outcome) -> Vec<String> {
@@ -57,7 +57,7 @@ fn every_command_has_findings_in_its_json_whatever_else_is_asked() {
 
 #[test]
 fn strict_stops_at_a_loss_before_anything_is_written_and_allow_accepts_it() {
-    let (source, target) = (with::<Postgresql>(SHOP), Postgresql::new());
+    let (source, target) = (with::<Postgresql>(SHOP), Sqlite::new());
     let refused = copy(&source, &target, &["--strict", "--allow", "view_left_out", "--json"]).exits(4);
     assert_eq!(codes(&refused), ["blocker check_left_out", "loss view_left_out"]);
     let remedy = json!([{ "kind": "option", "name": "allow", "value": "check_left_out", "effect": "accepts it" }]);
@@ -90,7 +90,7 @@ fn a_loss_that_only_the_rows_show_is_counted_and_under_strict_rolled_back() {
 
 #[test]
 fn a_terminal_groups_findings_by_code_with_losses_first() {
-    let table = |at| format!("CREATE TABLE t{at} (u uuid, n int CONSTRAINT c{at} CHECK (n > 0));");
+    let table = |at| format!("CREATE TABLE t{at} (u uuid, n int CONSTRAINT c{at} CHECK (n::text ~ '^[1-9]'));");
     let source = with::<Postgresql>(&(0..20).map(table).collect::<String>());
     let said = copy(&source, &Sqlite::new(), &[]).succeeds().stderr;
     let starts =

@@ -51,7 +51,7 @@ fn views_arrive_in_order_read_the_targets_tables_and_stay_on_a_rerun() {
         assert_eq!(
             lost(source, target, &["--mode", "replace"]),
             [
-                "view a_total is left out: it reads view dear, which is not copied",
+                "view a_total is left out: it reads view dear, which is not carried",
                 "view dear is left out: the target has one with another text, which stays"
             ]
         );
@@ -85,10 +85,36 @@ fn a_scripts_views_are_carried_as_its_last_statement_leaves_them() {
 }
 
 #[test]
+fn a_script_reports_no_sequence_or_schema_that_is_made_and_rare_values_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "shop.sql",
+        "CREATE SCHEMA s; CREATE SEQUENCE own; CREATE SEQUENCE shared;
+         CREATE TABLE s.a (id int DEFAULT NEXT VALUE FOR own, x nvarchar(9), y nvarchar(9));
+         CREATE TABLE b (id int DEFAULT NEXT VALUE FOR shared); CREATE TABLE c (id int DEFAULT NEXT VALUE FOR shared);",
+    );
+    let ddl = sandbox.run(&["ddl", "shop.sql", "--from", "mssql", "--to", "postgresql"]).succeeds();
+    let ddl = ddl.says(&["sequence shared is left out", "2 columns would not hold some rare values"]);
+    assert!(!ddl.stdout.contains("--") && !ddl.stderr.contains("own") && !ddl.stderr.contains("schema s"), "{ddl:?}");
+}
+
+#[test]
+fn only_the_table_at_fault_in_a_group_has_failed() {
+    let tables = "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (a int REFERENCES a, n int)";
+    let source = with::<Sqlite>(&format!("{tables}; INSERT INTO b VALUES (NULL, 'x')"));
+    let said = copy(&source, &with::<Postgresql>(tables), &["--mode", "replace"]).exits(4).stdout;
+    let results = Vec::from_iter(said.lines().skip(1).take(2).map(|line| line[1..].trim()));
+    assert_eq!(results, ["rolled back", "failed"], "{said}");
+}
+
+#[test]
 fn a_view_is_left_out_with_what_it_reads() {
     let cases: [(&[&str], &str); 3] = [
-        (&["--exclude", "tag"], "it reads table tag, which is not copied"),
-        (&["--skip-column", "secret"], "it reads a column of table item that does not arrive under its name"),
+        (&["--exclude", "tag"], "it reads table tag, which is not carried"),
+        (
+            &["--skip-column", "secret"],
+            "it reads a column of table item that does not arrive under its name or with its values",
+        ),
         (&["--spec", "spec.yaml"], "it reads table tag, which gets another name"),
     ];
     let sandbox = Sandbox::new();
@@ -126,7 +152,7 @@ fn a_mariadb_view_names_neither_its_definer_nor_the_sources_database() {
         "SET NAMES utf8mb4; CREATE DEFINER = nobody@nowhere VIEW odd AS SELECT {own}.id, '😀' AS face FROM item {own};
          CREATE VIEW abroad AS SELECT n FROM {far}.far"
     ));
-    let why = format!("view abroad is left out: it reads {far}.far, which is not copied");
+    let why = format!("view abroad is left out: it reads {far}.far, which is not carried");
     assert_eq!(lost(&source, &target, &[]), [why]);
     source.sql("DELETE FROM item");
     assert_eq!(target.lines("SELECT id, hex(face) FROM odd WHERE id = 1"), ["1|F09F9880"]);

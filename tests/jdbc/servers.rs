@@ -129,3 +129,19 @@ fn vectors_and_shapes_cross_the_drivers_unchanged() {
         assert_eq!(lines(&sandbox, url, r#"SELECT "v"[2] FROM "t" WHERE "id" = 1"#), ["-2.5"]);
     }
 }
+
+#[test]
+fn views_and_sequences_arrive_through_a_driver_too() {
+    let script = "CREATE SEQUENCE s START WITH 7; CREATE TABLE t (id int DEFAULT nextval('s'));
+        CREATE VIEW v AS SELECT id FROM t";
+    let check = |(source, from): (&dyn Database, String), (target, to): (&dyn Database, String), script: &str| {
+        source.sql(script);
+        Sandbox::with_drivers().run(&["copy", &from, &to, "--strict"]).succeeds();
+        assert_eq!(target.value("INSERT INTO t VALUES (DEFAULT); SELECT id FROM v"), "7");
+    };
+    let (source, target) = (Postgresql::new(), Postgresql::new());
+    check((&source, pgjdbc(&source)), (&target, pgjdbc(&target)), script);
+    let (source, target) = (Mariadb::new(), Mariadb::new());
+    let [from, to] = [&source, &target].map(|database| mariadb_jdbc(database, "test"));
+    check((&source, from), (&target, to), &script.replace("'s'", "s"));
+}

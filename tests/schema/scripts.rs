@@ -24,7 +24,10 @@ fn every_vendors_script_runs_with_its_constraints(engine: Engine) {
         let outcome = target.run_ddl(&[&path(vendor), "--from", vendor, "--lower-case", "-v"]);
         assert_eq!(target.database.tables(), ["book", "loan"], "{vendor}");
         let notes = outcome.stderr.to_lowercase();
-        assert!(notes.contains("view cheap") && notes.contains("trigger touched"), "{vendor}: {notes}");
+        let is_one_dialect = format!("{engine:?}").eq_ignore_ascii_case(vendor);
+        assert_eq!(outcome.stdout.contains("CREATE VIEW"), is_one_dialect, "{vendor}");
+        assert_eq!(notes.contains("view cheap"), !is_one_dialect, "{vendor}: {notes}");
+        assert!(notes.contains("trigger touched"), "{vendor}: {notes}");
         assert_eq!(outcome.stdout.matches("CREATE INDEX").count(), 1, "{vendor}");
 
         // DuckDB gets neither counters nor foreign keys.
@@ -140,7 +143,7 @@ fn hives_nested_types_and_partition_columns_are_read() {
 #[test]
 fn what_is_left_out_is_counted_and_named() {
     let script = std::fs::read(path("postgresql")).unwrap();
-    translate(script, "postgresql", &[]).succeeds().says(&[
+    translate(script, "postgresql", &["--tables-only"]).succeeds().says(&[
         "book: check price_positive is left out",
         "book: index book_lower_title is left out",
         "loan: unique index one_loan_out is left out",

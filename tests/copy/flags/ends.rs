@@ -93,10 +93,11 @@ impl End {
         end
     }
 
-    /// It is empty. Beside it are `shop.db`, with `people` and a view, and `odd.csv`, with a word among numbers.
+    /// It is empty. Beside it are `shop.db`, with `people` and a view that is not carried, and `odd.csv`, with a word
+    /// among numbers.
     pub fn target(kind: Kind) -> Self {
         let end = Self::new(kind);
-        let shop = with::<Sqlite>(&format!("{TABLE}; {ROWS}; CREATE VIEW payers AS SELECT id FROM people"));
+        let shop = with::<Sqlite>(&format!("{TABLE}; {ROWS}; CREATE VIEW payers AS SELECT 1 FROM sqlite_schema"));
         fs::copy(shop.url(), end.sandbox.path("shop.db")).unwrap();
         end.sandbox.write("odd.csv", "id,n\n1,1\n2,many\n");
         end

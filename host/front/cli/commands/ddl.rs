@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use typehop::ddl::{ExternalOptions, StoredAs, Translated};
+use typehop::types::Level;
 use typehop::{Code, DdlRequest, Finding, Result};
 
 use crate::flags::{ColumnFlags, IntoFlags, NamingFlags, SourceFlags, StrictnessFlags, TableFlags, pair};
@@ -114,6 +115,7 @@ pub fn run(front: &Front, arguments: Arguments) -> Result<()> {
     if !front.json {
         drop_fits(&mut report.findings, report.result.as_ref());
         front.findings.show_report(&report);
+        report.result.iter().for_each(tell_of_rare_values);
         for (at, statement) in report.result.iter().flat_map(|translated| &translated.statements).enumerate() {
             // A blank line sets off each statement of several lines.
             let gap = if at > 0 && statement.contains('\n') { "\n" } else { "" };
@@ -121,6 +123,15 @@ pub fn run(front: &Front, arguments: Arguments) -> Result<()> {
         }
     }
     front.conclude(report)
+}
+
+fn tell_of_rare_values(translated: &Translated) {
+    let columns = translated.tables.iter().flat_map(|table| &table.columns);
+    let rare = columns.filter(|column| column.fit.rare && column.fit.level == Level::Checked).count();
+    if rare > 0 {
+        let columns = output::counted(rare as u64, "column");
+        tracing::info!("{columns} would not hold some rare values; --json says which");
+    }
 }
 
 /// For people, a column's comment gives its fit. Only a source's type that no plugin knows is said twice.

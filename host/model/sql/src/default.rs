@@ -84,7 +84,12 @@ fn counter_in(reader: &ScriptReader, default: &str) -> Option<Identity> {
     let is_only_that = !lower.starts_with('\'') && !lower.contains(['|', '+', '*']);
     // A sequence's name follows its schema's, which may be another sequence's.
     let next = words.iter().rev().find_map(|word| *reader.sequences.get(*word)?);
-    (counts && is_only_that).then_some(Identity::at(next))
+    if !counts || !is_only_that {
+        return None;
+    }
+    let sequence = words.iter().rev().find(|word| reader.sequences.contains_key(**word));
+    reader.counted.borrow_mut().extend(sequence.map(|name| (*name).to_owned()));
+    Some(Identity::at(next))
 }
 
 /// What is inside `CAST(… AS type)` or `CONVERT(type, …)`, if that is the column's type and so changes nothing.

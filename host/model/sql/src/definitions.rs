@@ -42,7 +42,7 @@ pub(crate) fn follow(reader: &mut ScriptReader, statement: &Statement, mut curso
     if !creates {
         for name in cursor.items().iter_mut().filter_map(|item| reader.new_table_name(item).ok()).collect::<Vec<_>>() {
             reader.definitions.0.shift_remove(&key(&kind, &in_script(reader, name.clone())));
-            reader.left_out.forget(&kind, &name.name);
+            reader.left_out.retain(&kind, |other| !alike(other, &name.name));
         }
     } else if let Ok(name) = reader.new_table_name(&mut cursor) {
         add(reader, &kind, name, statement.text());

@@ -19,9 +19,9 @@ impl LeftOut {
         self.named.entry(kind.to_owned()).or_default().insert(name.to_string());
     }
 
-    pub(crate) fn forget(&mut self, kind: &str, name: &str) {
+    pub(crate) fn retain(&mut self, kind: &str, keeps: impl Fn(&String) -> bool) {
         if let Some(names) = self.named.get_mut(kind) {
-            names.shift_remove(name);
+            names.retain(keeps);
         }
     }
 

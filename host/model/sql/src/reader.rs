@@ -1,5 +1,6 @@
 //! What a script has made so far, and what its names mean in the light of that.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use typehop_findings::{Error, Result};
@@ -21,6 +22,8 @@ pub(crate) struct ScriptReader<'a> {
     pub user_types: HashMap<String, Vec<(String, Column)>>,
     /// Where each sequence starts, by lower-case name.
     pub sequences: HashMap<String, Option<i128>>,
+    /// The sequence of each column that has become a counter.
+    pub counted: RefCell<Vec<String>>,
     pub left_out: LeftOut,
     pub definitions: Definitions,
     /// The tables that are left out, by lower-case name, so that no more is said of them.
@@ -39,6 +42,7 @@ impl<'a> ScriptReader<'a> {
             tables: ScriptTables::new(mapper.syntax().get_default_schema()),
             user_types: HashMap::new(),
             sequences: HashMap::new(),
+            counted: RefCell::default(),
             left_out: LeftOut::default(),
             definitions: Definitions::default(),
             passed_over: HashMap::new(),

@@ -1,6 +1,7 @@
 //! A whole script, and the tables that are wanted of it.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use typehop_findings::{Error, Result};
 use typehop_schema::{SchemaObject, Table, TableFilter, TableName, TablePattern, table_like_name};
@@ -30,6 +31,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
 
     let settler = Settler::new(&reader, &reader.lexer);
     let mut tables = reader.tables.finish(&settler);
+    forget_what_is_made(&mut reader.left_out, &tables, reader.counted.take());
     let objects = reader.left_out.objects();
     let views = objects.iter().filter_map(|label| table_like_name(label)).map(TableName::new);
     let unread = Vec::from_iter(views.chain(reader.passed_over.into_values()));
@@ -40,6 +42,16 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
             .hint("check any ⟨option:exclude⟩, and that it has CREATE TABLE statements, in UTF-8"));
     }
     Ok(Script { tables, left_out: reader.left_out, objects: reader.definitions.finish() })
+}
+
+/// A sequence that one column draws on becomes its counter, and a schema comes with its tables.
+fn forget_what_is_made(left_out: &mut LeftOut, tables: &[Table], counted: Vec<String>) {
+    let mut columns: HashMap<String, usize> = HashMap::new();
+    counted.into_iter().for_each(|sequence| *columns.entry(sequence).or_default() += 1);
+    left_out.retain("sequence", |name| columns.get(&name.to_lowercase()) != Some(&1));
+    let schemas: HashSet<String> =
+        tables.iter().filter_map(|it| Some(it.name.schema.as_ref()?.to_lowercase())).collect();
+    left_out.retain("schema", |name| !schemas.contains(&name.to_lowercase()));
 }
 
 /// A pattern that matches nothing is a slip. A view, or a table that was not read, can be excluded but not taken.

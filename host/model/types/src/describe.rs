@@ -143,7 +143,7 @@ pub(crate) fn special_name(special: Special, kind: Kind) -> &'static str {
         Special::Infinity => "infinity",
         Special::NegativeZero => "-0",
         Special::Subnormal => "subnormal floats",
-        Special::Nul => "NUL",
+        Special::Nul => "the character U+0000",
         Special::Empty if matches!(kind, Kind::Binary | Kind::Custom) => "empty values",
         Special::Empty => "the empty string",
         Special::TrailingSpace => "trailing spaces",

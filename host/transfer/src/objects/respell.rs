@@ -45,7 +45,7 @@ impl Places {
         if let Some(table) = &object.table {
             match self.get(Namespace::Relations, table) {
                 Some(place) => respelled.weigh(place, "is on"),
-                None => respelled.hazard = Some(format!("it is on {table}, which is not copied")),
+                None => respelled.hazard = Some(format!("it is on {table}, which is not carried")),
             }
         }
         respelled
@@ -66,7 +66,7 @@ impl Respelled {
         match place.presence {
             Presence::Arrives => self.needs.push(place.label.clone()),
             Presence::InScript => _ = self.wait.get_or_insert_with(|| because("is left out")),
-            Presence::Absent => _ = self.hazard.get_or_insert_with(|| because("is not copied")),
+            Presence::Absent => _ = self.hazard.get_or_insert_with(|| because("is not carried")),
             Presence::Renamed => _ = self.hazard.get_or_insert_with(|| because("gets another name")),
         }
     }
@@ -133,7 +133,7 @@ impl<'a> Text<'a> {
                 }
                 NameRole::Other if last == 2 => match self.find(Namespace::Relations, &mention.parts[..2]) {
                     Some(place) => self.move_to(mention, 1, &place.name),
-                    None => self.refuse(format!("it reads {}, which is not copied", mention.parts[..2].join("."))),
+                    None => self.refuse(format!("it reads {}, which is not carried", mention.parts[..2].join("."))),
                 },
                 NameRole::Other | NameRole::WithQuery => {}
             }
@@ -148,7 +148,7 @@ impl<'a> Text<'a> {
         let may_be_query = self.with_queries.contains(&mention.parts[last].to_lowercase());
         let Some(place) = self.find(Namespace::Relations, &mention.parts) else {
             if last > 0 || !may_be_query {
-                self.refuse(format!("it reads {}, which is not copied", mention.parts.join(".")));
+                self.refuse(format!("it reads {}, which is not carried", mention.parts.join(".")));
             }
             return;
         };
@@ -179,7 +179,7 @@ impl<'a> Text<'a> {
                     self.move_to(mention, last, &place.name);
                 }
             }
-            None if last > 0 => self.refuse(format!("it needs {}, which is not copied", mention.parts.join("."))),
+            None if last > 0 => self.refuse(format!("it needs {}, which is not carried", mention.parts.join("."))),
             None => {}
         }
     }

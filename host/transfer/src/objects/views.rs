@@ -26,6 +26,12 @@ impl ObjectPlanner {
         }
         // The catalog knows of routines that the text does not show, such as an operator's.
         let lacking = view.needs.iter().find(|label| !respelled.needs.iter().any(|own| is_namesake(own, label)));
+        if let Some(label) = lacking
+            && self.is_one_dialect
+            && respelled.obstacle().is_none()
+        {
+            respelled.hazard = Some(format!("it needs {label}, which is not carried"));
+        }
         let why = if !self.is_one_dialect {
             Some("a view is carried only within one dialect".to_owned())
         } else if object_query(&self.from, OBJECTS).is_none() {
@@ -39,10 +45,7 @@ impl ObjectPlanner {
                     .map_or("its text is not known".into(), |why| format!("its text cannot be read: {why}")),
             )
         } else {
-            respelled
-                .obstacle()
-                .cloned()
-                .or_else(|| lacking.map(|label| format!("it needs {label}, which is left out")))
+            respelled.obstacle().cloned()
         };
         if let Some(why) = &why {
             self.plan.leave_out(view, Some(why));

@@ -157,6 +157,8 @@ impl ColumnPlan {
     pub fn caveat(&self) -> Option<String> {
         let (level, otherwise) = match self.written.fit.level {
             Level::Exact => return None,
+            // It would stand on nearly every text column.
+            Level::Checked if self.written.fit.rare => return None,
             Level::Text => ("text", "stored whole, as text"),
             Level::Checked => ("checked", "some values would not fit"),
             Level::Unknown => ("unknown", "the type is not one that typehop knows"),
