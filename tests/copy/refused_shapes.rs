@@ -75,6 +75,11 @@ fn names_that_a_target_keeps_for_itself_or_refuses_are_changed() {
         verify(&source, target, &[]).succeeds();
     }
 
+    let source: Sqlite = with("CREATE TABLE pg_settings (id int PRIMARY KEY); CREATE TABLE pg_search (id int)");
+    let target = Postgresql::new();
+    copy(&source, &target, &["--verify"]).succeeds().says(&["the table is named pg_settings_"]);
+    assert_eq!(target.tables(), ["pg_search", "pg_settings_"]);
+
     let source: Postgresql = with(
         "CREATE TABLE sqlite_log (id int PRIMARY KEY); INSERT INTO sqlite_log VALUES (1);
          CREATE TABLE sqlite (id int UNIQUE REFERENCES sqlite_log)",
