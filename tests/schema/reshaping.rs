@@ -276,13 +276,17 @@ fn a_columns_policy_wins_over_its_types_and_that_over_the_flag() {
 }
 
 #[test]
-fn a_column_with_a_policy_is_not_altered_for_its_misfits() {
+fn a_column_with_a_policy_is_not_altered_unless_all_its_values_are_misfits() {
     let source = sqlite("CREATE TABLE t (id INT, day TEXT); INSERT INTO t VALUES (1, '2024-02-29'), (2, 'soon')");
     let target = Postgresql::new();
     target.sql("CREATE TABLE t (id BIGINT, day DATE)");
     Move::new(source.url(), target.url(), &spec("", "day: {onMisfit: null}")).arrives(&["--mode", "append"]);
     assert_eq!(columns(&target, "t")[1], "day date");
     assert_eq!(rows(&target, "SELECT * FROM t ORDER BY 1"), ["1|2024-02-29", "2|NULL"]);
+
+    source.sql("UPDATE t SET day = 'later'");
+    Move::new(source.url(), target.url(), &spec("backfill: 1,", "day: {onMisfit: null}")).arrives(&[]);
+    assert_eq!(rows(&target, "SELECT * FROM t ORDER BY 1"), ["1|later", "2|later"]);
 }
 
 on_each_engine!(a_foreign_key_that_the_chosen_rows_break_is_a_finding, a_backfill_reloads_under_the_same_spec);

@@ -49,12 +49,9 @@ pub(super) fn verdicts(
     doubts: &[Doubt],
     interrupt: &Interrupt,
 ) -> Result<BTreeMap<String, Verdict>> {
-    // A spec that says what becomes of a column's misfits does not want the column changed for them.
-    let has_policy = |doubt: &&Doubt| source_table.on_misfit(&doubt.source, OnMisfit::Text) != OnMisfit::Text;
-    let (kept, doubts): (Vec<&Doubt>, Vec<&Doubt>) = doubts.iter().partition(has_policy);
     let trial = |doubt| ColumnTrial::new(pairing, source_table, (table, plan), doubt);
     let mut trials: Vec<ColumnTrial> =
-        doubts.into_iter().filter_map(|doubt| trial(doubt).transpose()).collect::<Result<_>>()?;
+        doubts.iter().filter_map(|doubt| trial(doubt).transpose()).collect::<Result<_>>()?;
     let fields: Vec<Field> = trials.iter().map(|trial| trial.field.clone()).collect();
     if !fields.is_empty() {
         let read = source_table.read(source, &fields, &mut |batch| {
@@ -63,8 +60,7 @@ pub(super) fn verdicts(
         });
         read.map_err(|error| error.within(format_args!("cannot read {}", source_table.table.name)))?;
     }
-    let kept = kept.into_iter().map(|doubt| (doubt.source.clone(), Verdict::Keep));
-    Ok(trials.into_iter().map(|trial| (trial.field.name.clone(), trial.verdict())).chain(kept).collect())
+    Ok(trials.into_iter().map(|trial| (trial.field.name.clone(), trial.verdict())).collect())
 }
 
 /// One column's values, tried in each type that it could have.
@@ -75,6 +71,10 @@ struct ColumnTrial {
     usual: ColumnPipeline,
     /// The types that have taken every value so far.
     standing: Vec<(Verdict, ColumnPipeline)>,
+    /// The column as it is, if a spec says what becomes of its misfits.
+    under_policy: Option<ColumnPipeline>,
+    /// That has taken a value, so the others are misfits, and no sign that the source has another kind now.
+    is_kept: bool,
 }
 
 impl ColumnTrial {
@@ -97,10 +97,17 @@ impl ColumnTrial {
         }
         let kind = own.target.reading.domain.kind;
         let usual = ColumnPipeline::new(&usual, false);
-        Ok(Some(Self { field: own.source, kind, usual, standing }))
+        let has_policy = source_table.on_misfit(&doubt.source, OnMisfit::Text) != OnMisfit::Text;
+        let under_policy = has_policy.then(|| ColumnPipeline::new(&own, false));
+        Ok(Some(Self { field: own.source, kind, usual, standing, under_policy, is_kept: false }))
     }
 
     fn take(&mut self, values: &Values) -> Result<()> {
+        if !self.is_kept
+            && let Some(pipeline) = &mut self.under_policy
+        {
+            self.is_kept = refused_rows(pipeline, values)?.len() + values.null_rows().count() < values.len();
+        }
         // A wider type takes all that a narrower one does, so only the first is tried.
         while let Some((_, pipeline)) = self.standing.first_mut() {
             let mut rows = refused_rows(pipeline, values)?;
@@ -114,6 +121,9 @@ impl ColumnTrial {
     }
 
     fn verdict(&self) -> Verdict {
+        if self.is_kept {
+            return Verdict::Keep;
+        }
         self.standing.first().map_or(Verdict::Promote, |(verdict, _)| *verdict)
     }
 }
