@@ -109,7 +109,7 @@ fn assert_same_copies(over_jdbc: bool) {
     });
     assert_eq!(outside, bundled);
     for (findings, tables, rows) in outside {
-        for code in ["check_left_out", "index_left_out", "view_left_out"] {
+        for code in ["index_left_out", "view_left_out"] {
             assert!(findings.to_string().contains(code), "no {code} in {findings}");
         }
         let child = &tables[0];

@@ -20,6 +20,7 @@ id = "PARENT"
 extends = "POSTGRESQL"
 native = [{ name = "TEXT", domain.kind = "text", no_key = true }]
 syntax.modify_column = "REMAKE {table} {column} {scratch}"
+syntax.lasting_key = "LASTING KEY ({columns})"
 "#;
 
 const SCRIPT: &str = "

@@ -27,7 +27,10 @@ const UNSEEN_CODE: &str = "catalog_unread any trigger, routine or event that thi
 fn a_reader_gets_checks_and_key_actions_and_is_told_of_the_rest_once() {
     for grants in ["GRANT SELECT ON $db.* TO $user", "GRANT SELECT ON t TO $user; GRANT SELECT ON p TO $user"] {
         let (target, findings) = copy_with(grants);
-        assert_eq!(findings, [UNSEEN_CODE, "check_left_out check id", "check_left_out check ordered"]);
+        assert_eq!(findings, [UNSEEN_CODE]);
+        for id in [0, 99] {
+            assert!(target.try_sql(&format!("INSERT INTO t (id) VALUES ({id})")).unwrap_err().contains("CHECK"));
+        }
         assert_eq!(target.lines("SELECT on_delete, on_update FROM pragma_foreign_key_list('t')"), ["CASCADE|SET NULL"]);
     }
 }
@@ -44,5 +47,5 @@ fn privileges_that_come_by_a_role_hide_nothing() {
         "CREATE ROLE $user_role; GRANT ALL ON $db.* TO $user_role; GRANT $user_role TO $user;
          SET DEFAULT ROLE $user_role FOR $user",
     );
-    assert_eq!(findings[2..], ["routine_left_out procedure tidy", "trigger_left_out trigger stamp"]);
+    assert_eq!(findings, ["routine_left_out procedure tidy", "trigger_left_out trigger stamp"]);
 }

@@ -50,7 +50,9 @@ impl Engine {
             let Contents { mapper, tables, objects } = read(call, &request)?;
             let described = Described::new(&mapper, &tables, &objects)?;
             for table in &tables {
-                call.findings.extend(table.left_out.iter().map(|label| left_out_finding(label).table(&table.name)));
+                // With no target, all that a copy may leave out is named.
+                let labels = table.detail_labels().chain(table.left_out.clone());
+                call.findings.extend(labels.map(|label| left_out_finding(&label).table(&table.name)));
             }
             call.findings.extend(objects.chosen.iter().map(|object| left_out_finding(&object.label())));
             call.findings.extend(objects.schema_findings());

@@ -90,7 +90,7 @@ fn print_table(table: &DescribedTable) -> Result<()> {
         output::line(format_args!("foreign key ({}) to {}", key.columns.join(", "), key.parent))?;
     }
     if !table.other_objects.is_empty() {
-        output::line(format_args!("not carried: {}", table.other_objects.join(", ")))?;
+        output::line(format_args!("also: {}", table.other_objects.join(", ")))?;
     }
     Ok(())
 }

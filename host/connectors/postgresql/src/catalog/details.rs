@@ -146,10 +146,10 @@ fn add_index(table: &mut Table, lexer: &Lexer, detail: &Detail, constraint: Opti
     });
     expressions.chain(&mut clauses.predicate).for_each(|expression| expression.obstacle = detail.obstacle());
     let index = Index { name: Some(name.clone()), columns, unique, is_bare: constraint.is_none(), clauses };
-    table.take_left_out(&index.label());
-    match table.indexes.iter_mut().find(|plain| plain.name == index.name) {
-        Some(plain) => *plain = index,
-        None => table.special_indexes.push(index),
+    if let Some(plain) = table.indexes.iter_mut().find(|plain| plain.name == index.name) {
+        *plain = index;
+    } else if table.take_left_out(&index.label()) {
+        table.special_indexes.push(index);
     }
 }
 

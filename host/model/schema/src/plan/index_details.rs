@@ -55,8 +55,13 @@ impl Draft<'_> {
             Ok(clauses) => plain.clauses = clauses,
             Err(why) => plan.notes.push(its_clauses().left_out(&why)),
         }
+        let can_be_bare = can_create(ends, source);
+        if !can_be_bare && !plain.clauses.parts.is_empty() {
+            plain.clauses.parts.clear();
+            plan.notes.push(its_clauses().left_out(&ends.lacks_it()));
+        }
         if self.stays_as_it_is(ends) {
-            plain.is_bare = source.is_bare;
+            plain.is_bare = source.is_bare && can_be_bare;
             if plain.unique && !plain.is_bare && ends.to.syntax().get_add_constraint().is_empty() {
                 plain.name = source.name.as_ref().and(plain.name);
                 plan.inline_uniques.push(position);
@@ -82,6 +87,9 @@ impl Draft<'_> {
         let form = self.allows_details(ends).and_then(|()| {
             let columns = self.names(&self.positions(&source.columns).ok_or("one of its columns is")?);
             let clauses = self.clauses(ends, &source.label(), &source.clauses, &mut notes)?;
+            if !can_create(ends, source) {
+                return Err(ends.lacks_it());
+            }
             let index = Index { name: Some(name(&columns)), columns, clauses, ..source.clone() };
             plan.table.special_indexes.push(index.clone());
             plan.notes.append(&mut notes);
@@ -201,4 +209,12 @@ impl Draft<'_> {
         caveats.extend(carried.caveats);
         Ok(Expression { sql: carried.sql, ..Expression::default() })
     }
+}
+
+/// Whether the target has a CREATE INDEX for it.
+fn can_create(ends: &Ends, index: &Index) -> bool {
+    let syntax = ends.to.syntax();
+    let has_method = index.clauses.method.is_some();
+    let template = if has_method { syntax.get_create_index_using() } else { syntax.get_create_index() };
+    !template.is_empty() && (!index.unique || template.contains("{unique}"))
 }
