@@ -33,7 +33,7 @@ impl ObjectPlanner {
             respelled.hazard = Some(format!("it needs {label}, which is not carried"));
         }
         let why = if !self.is_one_dialect {
-            Some("a view is carried only within one dialect".to_owned())
+            Some(format!("views are not translated from {} to {}", self.from.id(), self.places.sql.mapper().id()))
         } else if object_query(&self.from, OBJECTS).is_none() {
             Some(format!("typehop makes no views in {}", self.from.id()))
         } else if self.tables_only {
