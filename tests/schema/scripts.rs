@@ -28,7 +28,9 @@ fn every_vendors_script_runs_with_its_constraints(engine: Engine) {
         assert_eq!(outcome.stdout.contains("CREATE VIEW"), is_one_dialect, "{vendor}");
         assert_eq!(notes.contains("view cheap"), !is_one_dialect, "{vendor}: {notes}");
         assert!(notes.contains("trigger touched"), "{vendor}: {notes}");
-        assert_eq!(outcome.stdout.matches("CREATE INDEX").count(), 1, "{vendor}");
+        // Only that script has an index on an expression.
+        let indexes = if is_one_dialect && engine == Engine::Postgresql { 2 } else { 1 };
+        assert_eq!(outcome.stdout.matches("CREATE INDEX").count(), indexes, "{vendor}");
 
         // DuckDB gets neither counters nor foreign keys.
         let (id, next) = if engine == Engine::Duckdb { ("[id], ", "1, ") } else { ("", "") };
