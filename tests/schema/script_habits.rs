@@ -127,8 +127,7 @@ fn an_enum_is_followed_through_its_changes() {
 
 #[test]
 fn a_default_that_would_mean_something_else_or_be_refused_is_left_out() {
-    let defaults =
-        ["TIME DEFAULT CURRENT_DATE", "JSON DEFAULT ''", "UUID DEFAULT 'none'", "DATE DEFAULT '2023-02-29'"];
+    let defaults = ["TIME DEFAULT CURRENT_DATE", "JSON DEFAULT ''", "UUID DEFAULT 'none'", "DATE DEFAULT '2023-02-29'"];
     for column in defaults.into_iter().chain(["NUMERIC(5,2) DEFAULT 1000"]) {
         let outcome = translate(format!("CREATE TABLE t (a {column})"), "sqlite", &[]).succeeds();
         assert!(!outcome.says(&["the default of column a is left out"]).stdout.contains("DEFAULT"), "{column}");

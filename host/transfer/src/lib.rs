@@ -27,7 +27,7 @@ pub use modes::{Mode, OnMisfit};
 pub use objects::{Arrival, ObjectPlan, ObjectPlanner, relations_read};
 pub use plan::{Plan, PlanOptions, expect_types, plan};
 pub use run::{Board, RunConnections, RunOptions, RunReport, Status, TableReport, run};
-pub use select::{TableChoice, SourceObjects, select, select_bound};
+pub use select::{SourceObjects, TableChoice, select, select_bound};
 pub use source_table::SourceTable;
 pub use turn::{Turn, make_way, take_turn};
 pub use verify::{Comparison, RowDifference, verify};

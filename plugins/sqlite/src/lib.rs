@@ -4,8 +4,8 @@
 //! what the declaration means, with `Anything` to say that it is not enforced.
 
 mod catalog;
-mod objects;
 mod expressions;
+mod objects;
 
 use typehop_plugin::Special::*;
 use typehop_plugin::*;

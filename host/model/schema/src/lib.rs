@@ -14,8 +14,8 @@ mod index_text;
 mod left_out;
 mod lexer;
 mod naming;
-mod on_misfit;
 mod object;
+mod on_misfit;
 mod patterns;
 mod plan;
 mod quoting;
@@ -36,10 +36,12 @@ pub use external::External;
 pub use index_text::{has_phrase, read_deferral, read_index_clauses};
 pub use left_out::{UNSEEN_CODE, UNSEEN_CONSTRAINTS, drop_extensions_of, left_out_finding, table_like_name};
 pub use lexer::{Lexer, Piece, PieceKind};
-pub use on_misfit::OnMisfit;
 pub use object::{SchemaObject, Schemas, Sequence};
+pub use on_misfit::OnMisfit;
 pub use patterns::{TableFilter, TablePattern, matches_wildcards, split_name};
-pub use plan::{Addition, ColumnOptions, ColumnPlan, Expected, Feature, TablePlan, TableRequest, fit_finding, plan_tables};
+pub use plan::{
+    Addition, ColumnOptions, ColumnPlan, Expected, Feature, TablePlan, TableRequest, fit_finding, plan_tables,
+};
 pub use quoting::{quote_exact, quote_table_exact, string_literal};
 pub use spec::{ChangePolicy, Fields, Override, Spec, SpecBinding, SpecFormat, TypeRule, starting_spec};
 pub use sql::Sql;

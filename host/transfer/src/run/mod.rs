@@ -131,7 +131,9 @@ fn try_prepare(plan: &Plan, target: &mut dyn SqlSession, options: &RunOptions, b
         plan.migration.apply(target, &plan.sql, options.interrupt())?;
     }
     plan.migration.resume(target, &plan.sql)?;
-    for statement in plan.new_schemas.iter().chain(plan.objects.schemas()).flat_map(|schema| plan.sql.create_schema(schema)) {
+    for statement in
+        plan.new_schemas.iter().chain(plan.objects.schemas()).flat_map(|schema| plan.sql.create_schema(schema))
+    {
         options.interrupt().check()?;
         // It may be there, and empty. If it is not, CREATE TABLE will say so.
         match target.execute(&statement) {

@@ -10,8 +10,8 @@ mod fit_finding;
 mod index_details;
 mod limits;
 mod link;
-mod page;
 mod other_means;
+mod page;
 mod references;
 mod statements;
 mod table_details;
@@ -73,7 +73,7 @@ impl ColumnOptions {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expected {
     /// The column gets the type for this domain. Its values are still checked on their way.
-    Holds(Domain),
+    Holds(Box<Domain>),
     /// It does not get that type, for this reason.
     Refuted(String),
 }

@@ -9,8 +9,8 @@ pub mod postgresql;
 mod profile;
 pub mod sqlite;
 
-pub use check::{COMMON_QUERIES, VOCABULARIES};
 pub(crate) use check::check;
+pub use check::{COMMON_QUERIES, VOCABULARIES};
 pub use known::{FOREIGN_KEYS_ENFORCED, Query, Trait, VERSION, Vocabulary};
 pub(crate) use profile::version_regex;
 pub use profile::{DeclaredQuery, ServerProfile};

@@ -87,7 +87,7 @@ fn settle(
             let expected = match (objected.get(place), culprit) {
                 (Some(why), _) => refuted(why),
                 (None, Some(_)) => refuted(&format!("foreign keys join it to {culprit_name}, which cannot be")),
-                (None, None) => Expected::Holds(candidate.likely.domain.clone()),
+                (None, None) => Expected::Holds(Box::new(candidate.likely.domain.clone())),
             };
             source_table.options.entry(name).or_default().expected = Some(expected);
         }
