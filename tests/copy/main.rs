@@ -4,6 +4,7 @@ mod bindings;
 mod boundaries;
 mod choosing;
 mod commands;
+mod computed;
 mod connecting;
 mod details;
 mod django;

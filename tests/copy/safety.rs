@@ -206,7 +206,7 @@ fn a_column_that_the_target_computes_is_verified_too() {
     for (factor, code) in [(2, 0), (3, 4)] {
         let target =
             with::<Postgresql>(&format!("CREATE TABLE t (n int, twice int GENERATED ALWAYS AS (n * {factor}) STORED)"));
-        copy(&source, &target, &["--mode", "append", "--verify"]).exits(code);
+        copy(&source, &target, &["--mode", "append", "--verify", "--allow", "computed_differently"]).exits(code);
         verify(&source, &target, &[]).exits(code);
     }
 }

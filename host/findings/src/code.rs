@@ -113,6 +113,7 @@ codes! {
     HiddenTables "hidden_tables" Risk "tables may have children that this user may not see",
     SourceChanged "source_changed" Risk "tables changed while they were copied",
     RowsNotStored "rows_not_stored" Risk "tables do not hold the rows that they were sent",
+    ComputedDifferently "computed_differently" Risk "columns are computed to other values than the source has",
     OtherTableChanged "other_table_changed" Risk "tables that were not chosen would lose rows",
     NoRollback "no_rollback" Risk "tables cannot be restored after a failure",
     Orphans "orphans" Refusal "foreign keys would point at nothing",

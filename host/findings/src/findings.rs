@@ -24,7 +24,7 @@ pub struct Findings {
 struct Gathered {
     list: Vec<Finding>,
     seen: HashSet<Finding>,
-    first_blocker: Option<usize>,
+    first_blocker: Option<Finding>,
 }
 
 impl Findings {
@@ -56,7 +56,7 @@ impl Findings {
         let mut gathered = self.gathered();
         if gathered.seen.insert(finding.clone()) {
             if blocks && gathered.first_blocker.is_none() {
-                gathered.first_blocker = Some(gathered.list.len());
+                gathered.first_blocker = Some(finding.clone());
             }
             gathered.list.push(finding);
         }
@@ -66,11 +66,15 @@ impl Findings {
         findings.into_iter().for_each(|finding| self.add(finding));
     }
 
+    /// Takes back the notes that a plan made and that did not come true.
+    pub fn withdraw_notes(&self, is_untrue: impl Fn(&Finding) -> bool) {
+        self.gathered().list.retain(|finding| finding.severity != Severity::Note || !is_untrue(finding));
+    }
+
     /// Fails with the first blocker. A copy asks before it writes, and before each commit.
     pub fn check(&self) -> Result<()> {
-        let gathered = self.gathered();
-        match gathered.first_blocker {
-            Some(at) => Err(Error::from(gathered.list[at].clone())),
+        match &self.gathered().first_blocker {
+            Some(blocker) => Err(Error::from(blocker.clone())),
             None => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use typehop_findings::Finding;
+use typehop_findings::{Code, Finding};
 use typehop_transfer::{Comparison, Job, Plan, RunReport, Status, TableReport};
 
 use super::preview::{PlannedTable, TableChanges};
@@ -57,9 +57,13 @@ pub struct CopiedTable {
 impl Copied {
     pub(super) fn new(call: &Call, plan: &Plan, run: &RunReport, rejects_file: &Path, left_out: &[String]) -> Self {
         let mut warnings = unforeseen(call, plan);
+        let standing: HashSet<Finding> = call.findings.list().into_iter().collect();
         let mut tables = Vec::new();
         for (job, report) in plan.jobs.iter().zip(&run.tables) {
             let mut table = CopiedTable::new(PlannedTable::new(&call.wording, job), job, report);
+            for withdrawn in job.notes.iter().filter(|it| it.code == Code::ColumnComputed && !standing.contains(it)) {
+                table.planned.notes.retain(|note| *note != call.wording.text(&withdrawn.message));
+            }
             for name in [&table.planned.table, &table.planned.target_table] {
                 table.warnings.extend(warnings.remove(name).unwrap_or_default());
             }

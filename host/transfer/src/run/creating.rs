@@ -1,5 +1,6 @@
 //! New tables. Where `CREATE TABLE` commits by itself, each is completed under another name, and then renamed.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use typehop_connector::SqlSession;
@@ -54,8 +55,14 @@ impl<'a> Worker<'a> {
             aside.as_ref().map(|aside| self.prove_computations(position, (table, aside), harvest)).transpose()?;
         let table = proven.as_ref().unwrap_or(table);
         let created = self.create_table(job, (table, under), |table| statements(table).0, harvest);
-        let table = &*created.map_err(|error| failed(error, "create", job))?;
-        self.fill_new_table(position, (table, under), aside.as_ref(), harvest)?;
+        let mut table = created.map_err(|error| failed(error, "create", job))?;
+        self.fill_new_table(position, (&table, under), aside.as_ref(), harvest)?;
+        while let Some(plainer) = self.drop_if_miscomputed(position, (&table, under), harvest)? {
+            self.execute(statements(&plainer).0).map_err(|error| failed(error, "create", job))?;
+            self.fill_again(position, (&plainer, under), harvest)?;
+            table = Cow::Owned(plainer);
+        }
+        let table = &*table;
         let plain_key = statements(table).1;
         let added = match table.key_addition(under, &plain_key) {
             Some(key) => self.add_all(job, &[key], harvest),
@@ -131,12 +138,28 @@ impl<'a> Worker<'a> {
         if created.is_ok() || !is_own_name {
             made.push(under.clone());
         }
-        let table = &*created.map_err(|error| failed(error, "create", job))?;
+        let mut table = created.map_err(|error| failed(error, "create", job))?;
         self.begun(|worker| {
-            worker.fill_new_table(position, (table, under), aside.as_ref(), harvest)?;
+            worker.fill_new_table(position, (&table, under), aside.as_ref(), harvest)?;
             worker.session()?.commit()
         })?;
-        self.complete(job, table, under, harvest)
+        while let Some(plainer) = self.drop_if_miscomputed(position, (&table, under), harvest)? {
+            self.execute(plainer.create(under)).map_err(|error| failed(error, "create", job))?;
+            self.begun(|worker| {
+                worker.fill_again(position, (&plainer, under), harvest)?;
+                worker.session()?.commit()
+            })?;
+            table = Cow::Owned(plainer);
+        }
+        self.complete(job, &table, under, harvest)
+    }
+
+    /// The rows that are rejected were set aside the first time.
+    fn fill_again(&mut self, position: usize, table: (&TablePlan, &TableName), harvest: &mut Harvest) -> Result<()> {
+        let mut again = Harvest::default();
+        self.fill_new_table(position, table, None, &mut again)?;
+        harvest.findings.append(&mut again.findings);
+        Ok(())
     }
 
     fn give_names(

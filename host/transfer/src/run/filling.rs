@@ -44,7 +44,9 @@ impl Worker<'_> {
                     continue;
                 }
                 let count = StoredRows::start(job, worker.session()?, &plan.sql, &mut harvest.findings)?;
+                let earlier = worker.computed_earlier(job)?;
                 counts.push((position, count, worker.insert(position, &job.target.name, &mut harvest)?));
+                worker.check_computed(job, &job.target.name, earlier, &mut harvest)?;
                 worker.execute(plan.migration.records(&job.target.name))?;
             }
             guard.after(worker.session()?, &plan.sql, &mut harvest.findings)?;

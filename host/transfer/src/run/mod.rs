@@ -1,6 +1,7 @@
 //! Runs a plan. Each table arrives whole, with its indexes and foreign keys, or not at all.
 
 mod board;
+mod computed;
 mod counters;
 mod counting;
 mod creating;

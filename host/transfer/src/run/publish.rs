@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use typehop_connector::SqlSession;
-use typehop_findings::{Error, Result};
+use typehop_findings::{Code, Error, Result};
 
 use super::board::Status;
 use super::harvest::Harvest;
@@ -42,6 +42,11 @@ impl Worker<'_> {
     ) -> Result<()> {
         let Run { options, board, rejects, .. } = self.run;
         let findings = &options.findings;
+        for plain in harvest.findings.iter().filter(|it| it.code == Code::ComputationLeftOut) {
+            findings.withdraw_notes(|note| {
+                note.code == Code::ColumnComputed && note.table == plain.table && note.column == plain.column
+            });
+        }
         let (blockers, others): (Vec<_>, Vec<_>) =
             harvest.findings.into_iter().partition(|it| findings.would_block(it));
         findings.extend(blockers);

@@ -35,7 +35,7 @@ impl SourceSnapshot {
     ) -> Result<Self> {
         let mut source = Self::plain(snapshot);
         // One statement sees one moment by itself.
-        if plan.jobs.len() > 1 || options.verify {
+        if plan.jobs.len() > 1 || options.verify || plan.jobs.iter().any(|job| !job.computed.is_empty()) {
             source.freeze(plan, open, &options.findings)?;
         }
         if source.could_block(plan, target)? {

@@ -48,6 +48,7 @@ impl Worker<'_> {
             error.within(format_args!("{} has no transactions, and no table can be made beside it", stand_in.table))
         })?;
         self.insert(position, stand_in.filled, &mut harvest)?;
+        self.check_computed_in_stand_in(&plan.jobs[position], stand_in.filled, &mut harvest)?;
         let handover = safeguards.hand_over(self.session()?, stand_in)?;
 
         let mut is_part_done = false;

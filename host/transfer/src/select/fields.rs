@@ -6,6 +6,7 @@ use typehop_schema::{Column, DefaultValue, Fields, Index, Spec, Table, TableName
 use typehop_types::Mapper;
 use typehop_values::{Cell, write_text};
 
+use super::masks::refuse_unmasked;
 use super::rows::{database, retype, take_defaults};
 use crate::columns::{Converter, bound_field};
 use crate::references::Directory;
@@ -29,6 +30,7 @@ pub fn with_fields(
     for source_table in &mut source_tables {
         let fields = source_table.binding.fields.clone().and(&spec.fields);
         give_key(&mut source_table.table, &source_table.binding.key, &fields)?;
+        let whole = source_table.table.clone();
         for (column, given) in &fields.require {
             if let Some(expression) = &given.expression {
                 type_expression(source, source_table, column, expression)?;
@@ -36,6 +38,7 @@ pub fn with_fields(
         }
         let mut request = source_table.request();
         source_table.overrides = fields.apply(from, to, &spec.types, &mut request)?;
+        refuse_unmasked(&whole, &fields, &request.source)?;
         source_table.table = request.source;
         source_table.options = request.options;
         let Table { name, columns, left_out, .. } = &mut source_table.table;

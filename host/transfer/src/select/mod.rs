@@ -4,6 +4,7 @@ mod bindings;
 mod choice;
 mod fields;
 mod finder;
+mod masks;
 mod objects;
 mod other_tables;
 mod patterns;

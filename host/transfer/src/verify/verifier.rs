@@ -6,15 +6,17 @@ use std::thread;
 use typehop_connector::{Connector, Source};
 use typehop_environment::Interrupt;
 use typehop_findings::{Error, Result};
+use typehop_schema::TableName;
 use typehop_types::Typing;
 
 use super::comparison::Comparison;
 use super::digest::{Digest, EarlierRows};
 use super::examples::{MOST_EXAMPLES, Sample};
 use super::side::{Side, read_rows};
-use crate::columns::{adapt, bound_field};
+use crate::columns::{ColumnPair, adapt, bound_field};
 use crate::job::{Action, Job};
 use crate::modes::OnMisfit;
+use crate::sieve::Sieve;
 use crate::targets::Targets;
 
 pub(crate) struct Verifier<'a> {
@@ -67,6 +69,39 @@ impl<'a> Verifier<'a> {
         Verifier::new(&with_computed(job), interrupt).digest(target, Side::Target).map(EarlierRows::from)
     }
 
+    /// As `before_append`, for `miscomputed`.
+    pub fn before_computing(
+        job: &Job,
+        on_misfit: OnMisfit,
+        target: &mut dyn Source,
+        interrupt: &Interrupt,
+    ) -> Result<EarlierRows> {
+        let compared = computed_with_key(job, on_misfit, interrupt);
+        Verifier::new(&compared, interrupt).digest(target, Side::Target).map(EarlierRows::from)
+    }
+
+    /// The columns that the table `under` computes, and whose values are not shown to be the source's.
+    pub fn miscomputed<'j>(
+        (job, on_misfit): (&'j Job, OnMisfit),
+        source: &mut dyn Source,
+        (target, under): (&mut dyn Source, &TableName),
+        earlier: Option<EarlierRows>,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<&'j ColumnPair>> {
+        let mut compared = computed_with_key(job, on_misfit, interrupt);
+        compared.target.name = under.clone();
+        let verifier = Verifier { copied: (job, on_misfit), ..Verifier::new(&compared, interrupt) };
+        let (mut expected, found) = both(source, target, |rows, side| verifier.digest(rows, side))?;
+        if let Some(earlier) = &earlier {
+            expected.merge(earlier);
+        }
+        let differing = expected.differing_columns(&found);
+        let is_untold = differing.is_empty() && !expected.equals(&found);
+        let first = compared.columns.len() - job.computed.len();
+        let computed = (first..).zip(&job.computed);
+        Ok(computed.filter(|(at, _)| is_untold || differing.contains(at)).map(|(_, pair)| pair).collect())
+    }
+
     fn digest(&self, rows: &mut dyn Source, side: Side) -> Result<Digest> {
         let mut digest = Digest::new(self.job.columns.len(), !self.key.is_empty());
         read_rows(rows, (self.job, side), self.copied, self.interrupt, |row| {
@@ -114,6 +149,17 @@ impl<'a> Verifier<'a> {
 /// A column that the target computes must come out as the source has it, although it was not written.
 fn with_computed(job: &Job) -> Job {
     Job { columns: [job.columns.as_slice(), &job.computed].concat(), ..job.clone() }
+}
+
+/// The computed columns, after those that tell the rows apart. The sieve needs them all.
+fn computed_with_key(job: &Job, on_misfit: OnMisfit, interrupt: &Interrupt) -> Job {
+    let mut compared = with_computed(job);
+    let key = Verifier::new(&compared, interrupt).key;
+    if !key.is_empty() && !Sieve::new(job, on_misfit).may_leave_out() {
+        let written = key.iter().filter_map(|&at| job.columns.get(at));
+        compared.columns = written.chain(&job.computed).cloned().collect();
+    }
+    compared
 }
 
 /// Reads the two sides at the same time.

@@ -114,6 +114,16 @@ impl TablePlan {
         })
     }
 
+    /// The stored computations that arrive as the source spells them, each with its column's name in the target.
+    pub fn untranslated_computations(&self) -> impl Iterator<Item = (usize, &Feature, &str)> {
+        self.details.iter().enumerate().filter_map(|(number, detail)| match &detail.form {
+            Form::Computation(column, clause, None) if clause.ends_with("STORED") => {
+                Some((number, &detail.feature, self.table.columns[*column].name.as_str()))
+            }
+            _ => None,
+        })
+    }
+
     /// The table with nothing that computes or judges a row, but for its primary key and NOT NULLs.
     #[must_use]
     pub fn bare(&self) -> Self {
