@@ -196,6 +196,9 @@ syntax! {
         suspend_checks / get_suspend_checks = "";
         /// Ends that.
         resume_checks / get_resume_checks = "";
+        /// Words of a table's details that older servers lack, each with the first version that has them:
+        /// `VIRTUAL 18, NULLS NOT DISTINCT 15`.
+        phrases_since / get_phrases_since = "";
 
         /// `{definition}` is the whole column, as in CREATE TABLE.
         add_column / get_add_column = "ALTER TABLE {table} ADD COLUMN {definition}";
@@ -269,6 +272,12 @@ syntax! {
         partial_indexes / get_partial_indexes: bool = false;
         /// An index can be on expressions.
         expression_indexes / get_expression_indexes: bool = false;
+        /// A check, a computed column or an index's expression can read a column that has a counter.
+        expressions_read_counters / get_expressions_read_counters: bool = true;
+        /// A check or a stored computed column can read a column that a foreign key's action sets.
+        expressions_read_set_keys / get_expressions_read_set_keys: bool = true;
+        /// A stored computed column can read a column of a foreign key that has ON DELETE CASCADE.
+        computations_read_cascading_keys / get_computations_read_cascading_keys: bool = true;
         /// An index or a key can have INCLUDE.
         index_includes / get_index_includes: bool = false;
         /// A primary key or a unique constraint can be DEFERRABLE.
@@ -287,6 +296,8 @@ syntax! {
         rounds_singles_as_text / get_rounds_singles_as_text: bool = false;
         /// The most bytes of text or binary in one key. 0 is no limit.
         max_key_bytes / get_max_key_bytes: u32 = 0;
+        /// The longest text or binary column that an index's expression can read. 0 is no limit.
+        max_indexed_operand / get_max_indexed_operand: u32 = 0;
         /// The most columns of one key or index. 0 is no limit.
         max_key_columns / get_max_key_columns: u32 = 0;
         /// The most bytes that a row's sized columns may declare. 0 is no limit.

@@ -220,10 +220,110 @@ fn the_newest_postgresql_keeps_its_own_clauses() {
          INSERT INTO t VALUES ('[1,2)', '[2024-01-01,2024-01-09)', NULL);
          ALTER TABLE t ADD CONSTRAINT known NOT NULL n NOT VALID",
     );
-    assert_eq!(left_out(copy(&source, &target, VERIFIED)), NOTHING);
+    assert_eq!(left_out(copy(&source, &target, VERIFIED)), ["object_left_out unvalidated NOT NULL known"]);
+    copy(&source, &target, &["--mode", "replace", "--verify"]).succeeds();
     refuses(&target, "INSERT INTO t VALUES ('[1,2)', '[2024-01-05,2024-01-06)', 1)", "t_pkey");
-    refuses(&target, "INSERT INTO t VALUES ('[2,3)', '[2024-01-05,2024-01-06)', NULL)", "not-null");
     assert_eq!(target.value("SELECT attgenerated FROM pg_attribute WHERE attname = 'twice'"), "v");
+}
+
+fn ddl(source: &dyn Database, flags: &[&str]) -> String {
+    Sandbox::new().run(&[&["ddl", source.url()], flags].concat()).succeeds().stdout
+}
+
+#[test]
+fn an_expression_gives_way_to_a_foreign_key_or_a_counter() {
+    let source = with::<Postgresql>(
+        "CREATE TABLE p (id serial PRIMARY KEY CONSTRAINT counted CHECK (id > 0), mail text);
+         CREATE UNIQUE INDEX by_mail ON p (lower(mail));
+         CREATE TABLE c (id int PRIMARY KEY CONSTRAINT kept CHECK (id > 0),
+           a int REFERENCES p ON UPDATE CASCADE CONSTRAINT moved CHECK (a > 0), b int REFERENCES p ON DELETE SET NULL,
+           d int REFERENCES p ON DELETE CASCADE,
+           of_b bigint GENERATED ALWAYS AS (b) STORED, of_d bigint GENERATED ALWAYS AS (d) STORED);
+         INSERT INTO p VALUES (1, 'a'); INSERT INTO c VALUES (1, 1, 1, 1)",
+    );
+    let [_, mariadb, mysql, _] = pairs();
+    for ([copied, scripted], dialect) in [(mariadb, "mariadb"), (mysql, "mysql")] {
+        let mut lost = vec![
+            "check_left_out check counted",
+            "check_left_out check moved",
+            "computation_left_out the computation of column of_b",
+        ];
+        lost.extend((dialect == "mysql").then_some("computation_left_out the computation of column of_d"));
+        lost.push("index_left_out unique index by_mail");
+        assert_eq!(left_out(copy(&source, &*copied, VERIFIED)), lost);
+        scripted.sql(&ddl(&source, &["--to", dialect]));
+        for target in [&*copied, &*scripted] {
+            for column in ["a", "b", "d"] {
+                refuses(target, &format!("INSERT INTO c (id, {column}) VALUES (2, 9)"), "foreign key");
+            }
+            refuses(target, "INSERT INTO c (id) VALUES (0)", "kept");
+        }
+    }
+}
+
+#[test]
+fn a_check_that_is_not_validated_does_not_stop_the_next_copy() {
+    let (source, target) = (Postgresql::new(), Postgresql::new());
+    source.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, -1);
+         ALTER TABLE t ADD CONSTRAINT positive CHECK (n > 0) NOT VALID",
+    );
+    assert_eq!(left_out(copy(&source, &target, VERIFIED)), ["check_left_out check positive"]);
+    copy(&source, &target, &["--mode", "replace", "--verify"]).succeeds();
+}
+
+#[test]
+fn an_older_server_is_given_no_clause_that_it_lacks() {
+    let (source, scripted, copied) = (Postgresql::newest(), Postgresql::new(), Postgresql::new());
+    source.sql(
+        "CREATE TABLE t (room int4range, stay daterange, n int CHECK (n > 0) NOT ENFORCED, id uuid DEFAULT uuidv7(),
+           twice int GENERATED ALWAYS AS (n * 2) VIRTUAL, PRIMARY KEY (room, stay WITHOUT OVERLAPS));
+         ALTER TABLE t ADD CONSTRAINT known NOT NULL n NOT VALID",
+    );
+    scripted.sql(&ddl(&source, &["--to", "postgresql", "--server-version", "15"]));
+    copy(&source, &copied, &[]).succeeds().says(&["virtual column twice becomes a stored one"]);
+    for target in [scripted, copied] {
+        assert_eq!(target.value("INSERT INTO t VALUES ('[1,2)', '[2024-01-01,2024-01-09)', 4) RETURNING twice"), "8");
+    }
+}
+
+#[test]
+fn a_stamp_that_is_the_only_column_gets_no_trigger() {
+    let source = with::<Mariadb>("CREATE TABLE t (seen datetime ON UPDATE CURRENT_TIMESTAMP)");
+    let target = with::<Sqlite>(&ddl(&source, &["--to", "sqlite"]));
+    assert_eq!(target.lines("SELECT type FROM sqlite_schema"), ["table"]);
+}
+
+const EVOLVING: &[&str] = &["--mode", "replace", "--evolve", "--verify"];
+
+#[test]
+fn a_flag_that_gains_a_third_value_becomes_an_integer() {
+    let source = with::<Mariadb>(
+        "CREATE TABLE t (id int PRIMARY KEY, a tinyint(1) NOT NULL DEFAULT 1, b tinyint(1));
+         INSERT INTO t VALUES (1, 0, 1)",
+    );
+    let targets: [&dyn Database; 2] = [&Postgresql::new(), &Sqlite::new()];
+    targets.iter().for_each(|target| _ = copy(&source, *target, &[]).succeeds());
+    source.sql("DELETE FROM t; INSERT INTO t VALUES (2, 2, -3)");
+    for target in targets {
+        copy(&source, target, &["--mode", "append", "--evolve"]).succeeds();
+        target.sql("INSERT INTO t (id) VALUES (3)");
+        assert_eq!(target.lines("SELECT * FROM t ORDER BY id"), ["1|0|1", "2|2|-3", "3|1|NULL"]);
+        copy(&source, target, EVOLVING).succeeds();
+    }
+}
+
+#[test]
+fn an_enum_that_gains_a_label_names_the_check_to_drop() {
+    let source =
+        with::<Mariadb>("CREATE TABLE t (id int PRIMARY KEY, m enum('a', 'b')); INSERT INTO t VALUES (1, 'a')");
+    let target = Postgresql::new();
+    copy(&source, &target, &[]).succeeds();
+    source.sql("ALTER TABLE t MODIFY m enum('a', 'b', 'longer'); INSERT INTO t VALUES (2, 'longer')");
+    let outcome = copy(&source, &target, EVOLVING).says(&["drop check t_m_check"]);
+    assert!(!outcome.stderr.contains("correct the rows"), "{}", outcome.stderr);
+    target.sql("ALTER TABLE t DROP CONSTRAINT t_m_check");
+    copy(&source, &target, EVOLVING).succeeds();
 }
 
 #[test]

@@ -52,7 +52,9 @@ fn assert_differences_are_told<D: Database>([source, target]: [D; 2], script: &s
     let report = copy(&source, &target, &["--verify", "--json"]).succeeds().json();
     let findings = report["findings"].to_string();
     let lines = |database| {
-        BTreeSet::from_iter(dump(database).lines().map(|it| it.trim().trim_end_matches([',', ';']).to_owned()))
+        // pg_dump puts a constraint's table on a line of its own.
+        let text = dump(database).replace("\n    ADD CONSTRAINT", " ADD CONSTRAINT");
+        BTreeSet::from_iter(text.lines().map(|it| it.trim().trim_end_matches([',', ';']).to_owned()))
     };
     let (before, after) = (lines(&source), lines(&target));
     assert!(before.len() > TABLES * 8);
@@ -108,7 +110,7 @@ const POSTGRESQL: Parts = Parts {
         "CREATE INDEX $n ON $t USING hash ($b)",
         "CREATE INDEX $n ON $t USING gin (to_tsvector('simple', $s))",
         "CREATE INDEX $lost ON $t (own($a))",
-        "ALTER TABLE $t ADD CONSTRAINT $n CHECK ($b < 9) NOT VALID",
+        "ALTER TABLE $t ADD CONSTRAINT $lost CHECK ($b < 9) NOT VALID",
         "ALTER TABLE $t ALTER $s SET STORAGE EXTERNAL, ALTER $a SET STATISTICS 5",
         "ALTER TABLE $t REPLICA IDENTITY FULL",
         "COMMENT ON TABLE $t IS 'the ''$n'' {table} 😀'",

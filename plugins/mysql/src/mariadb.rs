@@ -50,6 +50,7 @@ pub fn dialect() -> Dialect {
                 .max_key_columns(32)
                 .expressions(expressions::mariadb())
                 .expression_indexes(false)
+                .computations_read_cascading_keys(true)
                 .check_names_per_schema(false)
                 .exact_text("{type} COLLATE utf8mb4_nopad_bin"),
         )

@@ -237,6 +237,11 @@ fn syntax() -> Syntax {
         .rounds_singles_as_text(true)
         .details(true)
         .expression_indexes(true)
+        // What a function makes of a longer one is a TEXT.
+        .max_indexed_operand(512)
+        .expressions_read_counters(false)
+        .expressions_read_set_keys(false)
+        .computations_read_cascading_keys(false)
         .check_names_per_schema(true)
         .astral_comments(false)
         .create_index_using("CREATE {method} INDEX {name} ON {table} ({columns})")

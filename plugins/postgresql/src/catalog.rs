@@ -135,6 +135,7 @@ const FOREIGN_KEYS: &str = "
     ORDER BY f.oid::bigint";
 
 /// An extension's functions may well be in the target too, and an enum is made with its columns.
+/// A constraint that is not validated is only named: in the target it would refuse the same rows at the next copy.
 const DETAILS: &str = "
     WITH own AS (SELECT oid AS id, relkind, reloptions, relpersistence, relreplident, relrowsecurity
         FROM pg_class WHERE oid = {oid_text}::oid),
@@ -159,9 +160,11 @@ const DETAILS: &str = "
           FROM att WHERE fields ->> 'attidentity' IS NOT NULL
         UNION ALL SELECT 'check', conname::text, pg_get_expr(conbin, {oid_text}::oid), catalog, id
           FROM con WHERE contype = 'c' AND convalidated AND NOT connoinherit
-        UNION ALL SELECT 'clause', CASE contype WHEN 'x' THEN 'exclusion ' WHEN 'n' THEN 'unvalidated NOT NULL '
-            ELSE 'check ' END || conname, addition, catalog, id
-          FROM con WHERE contype = 'x' OR contype IN ('c', 'n') AND NOT convalidated OR contype = 'c' AND connoinherit
+        UNION ALL SELECT 'clause', CASE contype WHEN 'x' THEN 'exclusion ' ELSE 'check ' END || conname,
+            addition, catalog, id FROM con WHERE contype = 'x' OR contype = 'c' AND convalidated AND connoinherit
+        UNION ALL SELECT 'other', CASE contype WHEN 'n' THEN 'unvalidated NOT NULL ' ELSE 'check ' END || conname,
+            format('ALTER TABLE %s %s', {oid_text}::oid::regclass, addition), 0, 0
+          FROM con WHERE contype IN ('c', 'n') AND NOT convalidated
         UNION ALL SELECT 'unproven not null', attname::text, '', 0, 0
           FROM con JOIN att ON attnum = conkey[1] WHERE contype = 'n' AND NOT convalidated
         UNION ALL SELECT CASE contype WHEN 'p' THEN 'primary key' WHEN 'u' THEN 'index constraint'

@@ -164,6 +164,9 @@ fn syntax() -> Syntax {
         .deferrable_keys(true)
         .deferrable_foreign_keys(true)
         .match_full(true)
+        .phrases_since(
+            "VIRTUAL 18, WITHOUT OVERLAPS 18, UUIDV4 18, UUIDV7 18, NULLS NOT DISTINCT 15, SET COMPRESSION 14, STORED 12",
+        )
         .create_index_using("CREATE {unique}INDEX {name} ON {table} USING {method} ({columns})")
         .table_comment("COMMENT ON TABLE {table} IS {comment}")
         .column_comment("COMMENT ON COLUMN {table}.{column} IS {comment}")

@@ -8,6 +8,7 @@ use std::time::Duration;
 use typehop_connector::{Connector, Sink};
 use typehop_environment::{Caller, Event, Interrupt};
 use typehop_findings::{Code, Error, Finding, Result};
+use typehop_plugin::Kind;
 use typehop_schema::Table;
 use typehop_values::Batch;
 
@@ -87,13 +88,31 @@ pub(super) fn stream(
         }
         let read = reader.join().unwrap_or_else(|_| Err(Error::failed("reading stopped on a fault in typehop")));
         match written {
-            Err(error) if !source_failed => Err(error.within(format_args!("cannot write {}", job.target.name))),
+            Err(error) if !source_failed => {
+                Err(advised_on_labels(job, error).within(format_args!("cannot write {}", job.target.name)))
+            }
             written => read.and(written),
         }
     })?;
     let counts = tally.counts(stored);
     harvest.findings.extend(tally.into_findings());
     Ok(counts)
+}
+
+/// An enum that became a text has a check of its labels, which does not follow the source's.
+fn advised_on_labels(job: &Job, mut error: Error) -> Error {
+    let enums = || job.columns.iter().filter(|pair| pair.source.reading.domain.kind == Kind::Enum);
+    let broken = job.target.checks.iter().find_map(|check| {
+        let name = check.name.as_ref().filter(|name| error.message.contains(*name))?;
+        Some((name, &enums().find(|pair| check.condition.columns == [pair.target.name.as_str()])?.source.name))
+    });
+    if let Some((check, column)) = broken {
+        error.hints = vec![format!(
+            "if enum column {column} has gained a label, drop check {check} from the target's table, \
+             or drop that table and copy again"
+        )];
+    }
+    error
 }
 
 fn arriving(receiver: Receiver<Result<Batch>>, interrupt: &Interrupt) -> impl Iterator<Item = Result<Batch>> {

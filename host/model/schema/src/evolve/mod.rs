@@ -81,6 +81,8 @@ pub enum RetypeMethod {
     Direct,
     /// Through this type, since the database's direct cast would round.
     Via(String),
+    /// A boolean becomes a number through this type. No cast reaches its default, which is set anew.
+    Numbered(String),
     /// By the dialect's own statement for a longer length.
     Lengthened,
     /// Its enum type gains these labels, by a statement that no dialect has a template for.
@@ -127,6 +129,18 @@ impl ColumnChange {
             Alteration::Retype { method: RetypeMethod::Via(between), .. } => {
                 let between = ColumnSql { column_type: between.clone(), ..self.column.clone() };
                 [sql.modify_column(table, &between), sql.modify_column(table, &self.column)].concat()
+            }
+            Alteration::Retype { method: RetypeMethod::Numbered(between), .. } => {
+                let between = ColumnSql { column_type: between.clone(), ..self.column.clone() };
+                let mut casts = [sql.modify_column(table, &between), sql.modify_column(table, &self.column)].concat();
+                if let Some(default) = &self.column.default
+                    && !casts.is_empty()
+                {
+                    let alter = format!("ALTER TABLE {} ALTER COLUMN {}", sql.table(table), sql.name(&between.name));
+                    casts.insert(0, format!("{alter} DROP DEFAULT"));
+                    casts.push(format!("{alter} SET {default}"));
+                }
+                casts
             }
             Alteration::Retype { method: RetypeMethod::Lengthened, .. } => sql.lengthen_column(table, &self.column),
             Alteration::Retype { method: RetypeMethod::Labels { .. }, .. } => Vec::new(),

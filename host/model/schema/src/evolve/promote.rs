@@ -7,7 +7,7 @@ use typehop_types::{Declared, Level, Mapper, Reading, Typing, Written, fit, join
 use super::domains::{declared, suffices, write};
 use super::doubt::{is_a_kind_of_its_own, may_overstate, wider_types};
 use super::{Doubt, Existing, RetypeMethod, Verdict};
-use crate::{Column, ColumnOptions, ColumnPlan, Sql, fill};
+use crate::{Column, ColumnOptions, ColumnPlan, Sql, Table, fill};
 
 /// Room for a database's own text of a value, which may be longer than ours. Some casts cut in silence.
 const ROOM_FOR_ANY_SPELLING: u64 = 100;
@@ -165,7 +165,9 @@ pub(super) fn retyping(
     let new_domain = new.domain.as_ref().map_or(needed, declared);
     // The database would cast the bytes that it stores, and not the value that a plugin makes of them.
     let is_encoded = is_a_plugins && new_domain.kind != old.kind;
-    if let Some(why) = if is_encoded { Some(UNFAITHFUL_CAST) } else { obstacle(sql, live, &old, &new_domain) } {
+    let why_not =
+        if is_encoded { Some(UNFAITHFUL_CAST) } else { obstacle(sql, existing.table, live, &old, &new_domain) };
+    if let Some(why) = why_not {
         return Ok(Retyping::Impossible(format!("{} cannot become {}: {why}", reading.column_type, new.column_type)));
     }
     let collation = match (new_domain.kind, old.kind) {
@@ -272,7 +274,7 @@ fn promoted(
 }
 
 /// Why the database cannot be left to cast a column's values.
-fn obstacle(sql: &Sql, live: &Column, old: &Domain, new: &Domain) -> Option<&'static str> {
+fn obstacle(sql: &Sql, table: &Table, live: &Column, old: &Domain, new: &Domain) -> Option<&'static str> {
     use Kind::*;
     let casts_faithfully = match (old.kind, new.kind) {
         (Custom, Custom) => old.name == new.name,
@@ -280,6 +282,10 @@ fn obstacle(sql: &Sql, live: &Column, old: &Domain, new: &Domain) -> Option<&'st
         (Integer | Decimal | Float, Integer | Decimal | Float)
         | (Date, Timestamp)
         | (Time | Duration, Duration | Interval) => true,
+        // Only there is it known what else reads the column.
+        (Boolean, Integer) if sql.syntax().get_details() => {
+            return is_in_a_condition(table, live).then_some("a check or an index takes it for a boolean");
+        }
         (Binary | Bits | Array | Nested | Any, _) => false,
         (_, Text) => true,
         _ => false,
@@ -293,9 +299,18 @@ fn obstacle(sql: &Sql, live: &Column, old: &Domain, new: &Domain) -> Option<&'st
     }
 }
 
+fn is_in_a_condition(table: &Table, column: &Column) -> bool {
+    let predicates = table.special_indexes.iter().filter_map(|index| index.clauses.predicate.as_ref());
+    let mut conditions = table.checks.iter().map(|check| &check.condition).chain(predicates);
+    conditions.any(|condition| condition.columns.contains(&column.name))
+}
+
 /// Databases round a float on its way to a decimal, and some print a single with only six digits.
 fn cast_method(to: &Mapper, old: &Domain, new: &Domain, key: Option<Key>) -> Result<RetypeMethod> {
     let between = match (old.kind, new.kind) {
+        (Kind::Boolean, Kind::Integer) => {
+            return Ok(RetypeMethod::Numbered(write(to, &Domain::integer(32), key)?.column_type));
+        }
         (Kind::Float, Kind::Decimal) => text_domain(old).length(ROOM_FOR_ANY_SPELLING),
         (Kind::Float, Kind::Text) if old.bits == Some(32) && to.syntax().get_rounds_singles_as_text() => {
             Domain::float(64).finite()

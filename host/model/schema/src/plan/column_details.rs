@@ -1,12 +1,13 @@
 //! A column's computation, its default if that is an expression, its comment and how its counter moves.
 
-use typehop_findings::Code;
+use typehop_findings::{Code, Finding};
 use typehop_plugin::Kind;
 
 use super::carry::Role;
+use super::conflicts::Reader;
 use super::detail::{Feature, Form};
 use super::draft::Draft;
-use super::translate::meaning_changed;
+use super::fit_finding::meaning_changed;
 use super::{Ends, TablePlan, with_default_keyword};
 use crate::defaults::carry_default;
 use crate::template::or_else;
@@ -48,16 +49,28 @@ impl Draft<'_> {
             format!("GENERATED ALWAYS AS ({sql}) {}", if is_stored { "STORED" } else { "VIRTUAL" })
         };
         // Not every database has virtual ones, or can index them.
-        let is_stored = computation.is_stored || !ends.are_relatives();
+        let too_old = ends.is_new_enough_for("VIRTUAL").err();
+        let is_stored = computation.is_stored || !ends.are_relatives() || too_old.is_some();
         let carried = match self.columns.iter().all(|column| column.source.generated) {
             true => Err("a table needs a column that is written".to_owned()),
             false => self.carry(ends, &computation.expression, Role::Computation(position)),
         };
         let form = carried.and_then(|carried| {
+            let used = [computation.expression.columns.as_slice(), std::slice::from_ref(&source.name)].concat();
+            self.allows_reading(ends, Reader::Computation { is_stored }, &used)?;
+            ends.is_new_enough_for(&clause("", is_stored))?;
             let agreement = || ends.translator.agreement(&carried.sql, &self.columns[position].operand(ends));
             let proof = if ends.are_one_dialect() { None } else { Some(agreement().map_err(|why| why.to_string())?) };
             Ok(Form::Computation(position, clause(&carried.sql, is_stored), proof))
         });
+        if let Some(why) = too_old
+            && form.is_ok()
+            && !computation.is_stored
+            && ends.are_relatives()
+        {
+            let message = format!("virtual column {} becomes a stored one: {why}", source.name);
+            plan.notes.push(Finding::new(Code::SettingLeftOut, message).column(&source.name));
+        }
         plan.table.columns[position].generated =
             plan.offer(feature, clause(&computation.expression.sql, computation.is_stored), form);
     }
@@ -82,6 +95,7 @@ impl Draft<'_> {
         let clause = self.carry(ends, expression, Role::Default(position)).and_then(|mut carried| {
             caveats.append(&mut carried.caveats);
             let sql = carried.sql;
+            ends.is_new_enough_for(&sql)?;
             let pieces = Lexer::new(ends.to.syntax()).pieces(&sql);
             let stands_alone =
                 (is_literal && !sql.contains('(')) || matches!(pieces[..], [only] if only.kind != PieceKind::Name);

@@ -1,4 +1,4 @@
-//! What a user is told of a column whose fit is not exact.
+//! What a user is told of a column whose fit is not exact, or of an expression that is not.
 
 use typehop_findings::{Code, Finding};
 use typehop_types::{Fit, Level, Reading};
@@ -18,4 +18,10 @@ pub fn fit_finding(column: &str, source: &Reading, target_type: &str, fit: &Fit)
         Level::Unknown => (Code::TypeUnknown, fit.reason.as_deref().unwrap_or_default()),
     };
     Some(Finding::new(code, format!("column {column}, {source_type} → {target_type}: {reason}")).column(column))
+}
+
+/// Tells how something that is carried may differ from the source's.
+pub(super) fn meaning_changed(label: &str, caveats: &[&str]) -> Option<Finding> {
+    let finding = || Finding::new(Code::MeaningChanged, format!("{label} is carried, but {}", caveats.join("; and ")));
+    (!caveats.is_empty()).then(|| finding().object(label))
 }

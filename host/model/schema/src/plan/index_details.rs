@@ -3,9 +3,10 @@
 use typehop_findings::{Code, Finding};
 
 use super::carry::Role;
+use super::conflicts::Reader;
 use super::detail::{Feature, Form};
 use super::draft::Draft;
-use super::translate::meaning_changed;
+use super::fit_finding::meaning_changed;
 use super::{Ends, TablePlan};
 use crate::{Deferral, Expression, ForeignKey, Index, IndexClauses, IndexKey, IndexPart, fill};
 
@@ -148,6 +149,12 @@ impl Draft<'_> {
                 return Err(format!("{} has no index of that kind", ends.to.mapper().id()));
             }
         }
+        if source.nulls_not_distinct {
+            ends.is_new_enough_for("NULLS NOT DISTINCT")?;
+        }
+        if source.parts.iter().any(|part| part.without_overlaps) {
+            ends.is_new_enough_for("WITHOUT OVERLAPS")?;
+        }
         let mut caveats = Vec::new();
         if let Some(predicate) = &mut clauses.predicate {
             *predicate = self.indexed(ends, predicate, Role::Condition, syntax.get_partial_indexes(), &mut caveats)?;
@@ -206,6 +213,9 @@ impl Draft<'_> {
             return Err(format!("{} has no index of that kind", ends.to.mapper().id()));
         }
         let carried = self.carry(ends, expression, role)?;
+        if matches!(role, Role::IndexPart) {
+            self.allows_reading(ends, Reader::Index, &expression.columns)?;
+        }
         caveats.extend(carried.caveats);
         Ok(Expression { sql: carried.sql, ..Expression::default() })
     }

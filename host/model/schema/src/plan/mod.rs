@@ -3,6 +3,7 @@
 mod carry;
 mod column;
 mod column_details;
+mod conflicts;
 mod constraints;
 mod detail;
 mod draft;

@@ -6,9 +6,10 @@ use typehop_findings::Code;
 use typehop_plugin::Kind;
 
 use super::column::ColumnDraft;
+use super::conflicts::Reader;
 use super::detail::{Feature, Form};
 use super::draft::Draft;
-use super::translate::meaning_changed;
+use super::fit_finding::meaning_changed;
 use super::{Ends, TablePlan};
 use crate::{DefaultValue, Expression, Index, IndexKey, IndexPart, TableName, fill};
 
@@ -30,7 +31,10 @@ impl Draft<'_> {
             let feature = Feature::of_column(Code::CheckLeftOut, "the enum", &column.source.name);
             let condition = ends.translator.among_labels(&column.operand(ends)).map_err(|why| why.to_string());
             let name = name(std::slice::from_ref(&column.name), "check");
-            let form = condition.and_then(|condition| self.check_form(ends, Some(name), condition, plan));
+            let form = condition.and_then(|condition| {
+                self.allows_reading(ends, Reader::Check, std::slice::from_ref(&column.source.name))?;
+                self.check_form(ends, Some(name), condition, plan)
+            });
             if form.is_ok() && !column.reading.domain.labels.is_sorted() {
                 let changed =
                     meaning_changed(&feature.label, &["it sorts as text, and not in the order of its labels"]);
@@ -48,6 +52,9 @@ impl Draft<'_> {
         let value = column.clock(ends, &DefaultValue::Now).unwrap_or_else(|| Err(ends.lacks_it()))?.sql;
         if column.name.contains("$$") {
             return Err("its name would end the trigger's body".into());
+        }
+        if self.columns.len() == 1 {
+            return Err("the table has no other column that could change".into());
         }
         // The digits keep table `a_b` with column `c` apart from table `a` with column `b_c`.
         let digits = XxHash3_128::oneshot(format!("{}\0{}", self.name.name, column.name).as_bytes()) & 0xffff_ffff;
@@ -119,6 +126,7 @@ impl Draft<'_> {
             if !blind.contains(position) {
                 return Ok(IndexPart::of(&column.name));
             }
+            self.allows_reading(ends, Reader::Index, std::slice::from_ref(&column.source.name))?;
             // What `lower` leaves of the collation is in the column's own finding.
             let folded = ends.translator.key(&ends.source.name(&column.source.name), &[column.operand(ends)]);
             let sql = folded.map_err(|why| why.to_string())?.sql;

@@ -3,9 +3,10 @@
 use typehop_findings::Code;
 
 use super::carry::Role;
+use super::conflicts::Reader;
 use super::detail::{Feature, Form};
 use super::draft::Draft;
-use super::translate::meaning_changed;
+use super::fit_finding::meaning_changed;
 use super::{Ends, TablePlan};
 use crate::{Check, Clause, ClausePlace, Expression, left_out_finding};
 
@@ -14,6 +15,7 @@ impl Draft<'_> {
     pub fn add_check(&self, ends: &Ends, check: &Check, name: impl FnOnce() -> Option<String>, plan: &mut TablePlan) {
         let own = ends.source.constraint(check.name.as_deref(), &format!("CHECK ({})", check.condition.sql));
         let form = self.carry(ends, &check.condition, Role::Condition).and_then(|condition| {
+            self.allows_reading(ends, Reader::Check, &check.condition.columns)?;
             let form = self.check_form(ends, name(), condition.sql, plan)?;
             plan.notes.extend(meaning_changed(&check.label(), &condition.caveats));
             Ok(form)
@@ -73,6 +75,7 @@ impl Draft<'_> {
     fn add_clause(&self, ends: &Ends, clause: &Clause, plan: &mut TablePlan) {
         let code = if clause.is_setting { Code::SettingLeftOut } else { left_out_finding(&clause.label).code };
         let carried = self.carry(ends, &clause.text, Role::Opaque).map(|carried| carried.sql);
+        let carried = carried.and_then(|sql| ends.is_new_enough_for(&sql).map(|()| sql));
         let mut own = clause.text.sql.clone();
         let form = match &clause.place {
             ClausePlace::Column(name) => {

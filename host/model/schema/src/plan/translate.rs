@@ -1,7 +1,6 @@
 //! Expressions on their way to another dialect.
 
 use typehop_expressions::{Clock, Operand, Translation};
-use typehop_findings::{Code, Finding};
 use typehop_plugin::Kind;
 
 use super::Ends;
@@ -56,10 +55,4 @@ impl Draft<'_> {
             _ => Ok(translation),
         }
     }
-}
-
-/// Tells how something that is carried may differ from the source's.
-pub(super) fn meaning_changed(label: &str, caveats: &[&str]) -> Option<Finding> {
-    let finding = || Finding::new(Code::MeaningChanged, format!("{label} is carried, but {}", caveats.join("; and ")));
-    (!caveats.is_empty()).then(|| finding().object(label))
 }
