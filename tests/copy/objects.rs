@@ -204,11 +204,11 @@ fn a_shared_sequence_arrives_with_its_step_and_position_and_its_columns_draw_on_
         CREATE TABLE a (id int DEFAULT nextval('s')); CREATE TABLE b (id int DEFAULT nextval('s'));
         INSERT INTO a VALUES (DEFAULT), (NULL); INSERT INTO b VALUES (DEFAULT); SELECT nextval('s')";
     let for_mariadb = script.replace("'s'", "s");
-    let pairs: [(Box<dyn Database>, Box<dyn Database>, &str); 2] = [
-        (Box::new(with::<Postgresql>(script)), Box::new(Postgresql::new()), "SELECT nextval('s');"),
-        (Box::new(with::<Mariadb>(&for_mariadb)), Box::new(Mariadb::new()), "SELECT nextval(s);"),
+    let pairs: [([Box<dyn Database>; 2], &str); 2] = [
+        ([Box::new(with::<Postgresql>(script)), Box::new(Postgresql::new())], "SELECT nextval('s');"),
+        ([Box::new(with::<Mariadb>(&for_mariadb)), Box::new(Mariadb::new())], "SELECT nextval(s);"),
     ];
-    for (source, target, draw) in pairs {
+    for ([source, target], draw) in pairs {
         copy(&*source, &*target, &["--strict", "--verify"]).succeeds();
         let insert = "INSERT INTO b VALUES (DEFAULT) RETURNING id; INSERT INTO a VALUES (DEFAULT) RETURNING id";
         assert_eq!(target.lines(insert), ["25", "30"]);
@@ -356,4 +356,20 @@ fn rows_that_a_user_added_to_an_extensions_table_are_a_loss() {
     assert_eq!(ddl(), [""; 0]);
     source.sql("INSERT INTO spatial_ref_sys (srid) VALUES (990001)");
     assert_eq!(ddl(), ["what was added to an extension's table spatial_ref_sys is left out"]);
+}
+
+#[test]
+fn a_view_that_would_miss_inherited_rows_or_an_aggregate_is_left_out() {
+    let script = "CREATE TABLE parent (n int); CREATE TABLE child (m int) INHERITS (parent);
+        CREATE AGGREGATE total(int) (SFUNC = int4pl, STYPE = int);
+        CREATE VIEW everyone AS SELECT n FROM parent; CREATE VIEW summed AS SELECT total(n) FROM child;
+        CREATE VIEW young AS SELECT m FROM child;";
+    let (source, target) = (with::<Postgresql>(script), Postgresql::new());
+    copy(&source, &target, &["-v"]).succeeds().says(&["the tables that inherit from table parent"]);
+    assert_eq!(target.lines("SELECT viewname FROM pg_views WHERE schemaname = 'public'"), ["young"]);
+
+    let (sandbox, target) = (Sandbox::new(), Postgresql::new());
+    sandbox.write("dump.sql", script);
+    target.sql(&sandbox.run(&["ddl", "dump.sql", "--from", "postgresql", "--to", "postgresql"]).succeeds().stdout);
+    assert!(!target.lines("SELECT viewname FROM pg_views WHERE schemaname = 'public'").contains(&"summed".into()));
 }

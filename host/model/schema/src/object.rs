@@ -3,7 +3,7 @@
 use crate::TableName;
 
 /// The kinds whose labels are a kind and a name.
-const KINDS: [&str; 12] = [
+const KINDS: [&str; 13] = [
     "view",
     "materialized view",
     "foreign table",
@@ -14,6 +14,7 @@ const KINDS: [&str; 12] = [
     "trigger",
     "rule",
     "function",
+    "aggregate",
     "procedure",
     "event",
 ];
@@ -103,6 +104,6 @@ impl SchemaObject {
     }
 
     pub fn is_routine(&self) -> bool {
-        matches!(self.kind.as_str(), "function" | "procedure")
+        matches!(self.kind.as_str(), "function" | "aggregate" | "procedure")
     }
 }

@@ -1,29 +1,18 @@
 //! The text of a script's views, sequences, triggers and routines, as its last statement leaves them.
 
-use indexmap::IndexMap;
 use typehop_schema::{SchemaObject, TableName, alike};
 
 use crate::cursor::Cursor;
 use crate::reader::ScriptReader;
 use crate::split::Statement;
 
-const KINDS: &str = "VIEW SEQUENCE FUNCTION PROCEDURE TRIGGER EVENT";
-
-/// By kind and lower-case name.
-#[derive(Default)]
-pub(crate) struct Definitions(IndexMap<(String, String), SchemaObject>);
-
-impl Definitions {
-    pub fn finish(self) -> Vec<SchemaObject> {
-        self.0.into_values().collect()
-    }
-}
+const KINDS: &str = "VIEW SEQUENCE FUNCTION AGGREGATE PROCEDURE TRIGGER EVENT";
 
 /// Is shown each statement that changes a schema.
 pub(crate) fn follow(reader: &mut ScriptReader, statement: &Statement, mut cursor: Cursor) {
     if let Some(changed) = changed_name(cursor.rest()) {
         // A database would have made its views follow. Their text does not.
-        let views = reader.definitions.0.values_mut().filter(|object| object.is_view());
+        let views = reader.definitions.values_mut().filter(|object| object.is_view());
         for view in views.filter(|view| view.statements.iter().any(|sql| sql.to_lowercase().contains(&changed))) {
             view.unread = Some(format!("the statement on line {} may change it", statement.line));
         }
@@ -41,7 +30,7 @@ pub(crate) fn follow(reader: &mut ScriptReader, statement: &Statement, mut curso
     _ = cursor.take("IF NOT EXISTS") || cursor.take("IF EXISTS");
     if !creates {
         for name in cursor.items().iter_mut().filter_map(|item| reader.new_table_name(item).ok()).collect::<Vec<_>>() {
-            reader.definitions.0.shift_remove(&key(&kind, &in_script(reader, name.clone())));
+            reader.definitions.shift_remove(&key(&kind, &in_script(reader, name.clone())));
             reader.left_out.retain(&kind, |other| !alike(other, &name.name));
         }
     } else if let Ok(name) = reader.new_table_name(&mut cursor) {
@@ -71,7 +60,7 @@ fn add(reader: &mut ScriptReader, kind: &str, name: TableName, text: String) {
     let name = in_script(reader, name);
     let search_schema = reader.search_schema();
     let object = SchemaObject { search_schema, has_bare_label: true, ..SchemaObject::new(kind, name.clone()) };
-    let object = reader.definitions.0.entry(key(kind, &name)).or_insert(object);
+    let object = reader.definitions.entry(key(kind, &name)).or_insert(object);
     // Routines may share a name, and so may the triggers of two tables.
     if object.is_relation() {
         object.statements.clear();

@@ -1,12 +1,9 @@
 //! Comments, expressions and the clauses of keys. Expressions are kept only for a dialect that can be given them,
 //! or whose spellings are known.
 
-use std::collections::HashSet;
-
 use sqlparser::tokenizer::Token;
 use typehop_schema::{
-    Check, Column, DefaultValue, Deferral, Expression, IndexClauses, IndexKey, Lexer, Table, TableName, read_default,
-    read_deferral, read_index_clauses,
+    Check, DefaultValue, Deferral, Expression, IndexClauses, TableName, read_default, read_deferral, read_index_clauses,
 };
 
 use crate::cursor::{Cursor, GARBLED};
@@ -94,57 +91,4 @@ pub(crate) fn comment_on(reader: &mut ScriptReader, statement: &mut Cursor) -> O
     };
     *own = comment.filter(|text| !text.is_empty());
     Some(())
-}
-
-/// Finds the columns that each expression reads, and what stands in its way.
-pub(crate) struct Settler<'a> {
-    lexer: &'a Lexer,
-    keeps_expressions: bool,
-    /// The script's routines, sequences and types other than enums, by name in lower case.
-    not_made: HashSet<String>,
-}
-
-impl<'a> Settler<'a> {
-    pub fn new(reader: &ScriptReader, lexer: &'a Lexer) -> Self {
-        let objects = reader.left_out.objects();
-        let kinds = ["function ", "sequence ", "type "];
-        let others = objects.iter().filter_map(|label| kinds.iter().find_map(|kind| label.strip_prefix(kind)));
-        let types = reader.user_types.values().flatten().filter(|(_, column)| column.enum_type.is_none());
-        let names = others.chain(types.map(|(_, column)| column.name.as_str()));
-        let not_made = names.chain(["nextval"]).map(str::to_lowercase).collect();
-        Self { lexer, keeps_expressions: reader.mapper.syntax().get_details(), not_made }
-    }
-
-    /// `former` are the columns as they were before they were renamed or dropped.
-    pub fn settle(&self, table: &mut Table, former: &[Column]) {
-        let columns = table.columns.clone();
-        for column in &mut table.columns {
-            if let (true, Some(DefaultValue::Expression(sql))) = (self.keeps_expressions, &column.default) {
-                let is_readable = !sql.contains(GARBLED) && !sql.is_empty();
-                column.default_sql = is_readable.then(|| Expression { sql: sql.clone(), ..Expression::default() });
-            }
-        }
-        let of_columns = table.columns.iter_mut().flat_map(|column| {
-            column.default_sql.iter_mut().chain(column.computation.iter_mut().map(|it| &mut it.expression))
-        });
-        let of_indexes = table.special_indexes.iter_mut().flat_map(|index| {
-            let parts = index.clauses.parts.iter_mut().filter_map(|part| match &mut part.key {
-                IndexKey::Expression(expression) => Some(expression),
-                IndexKey::Column(_) => None,
-            });
-            parts.chain(&mut index.clauses.predicate)
-        });
-        let of_checks = table.checks.iter_mut().map(|check| &mut check.condition);
-        for expression in of_columns.chain(of_indexes).chain(of_checks) {
-            let lowered = expression.sql.to_lowercase();
-            let changed = Expression::new(&expression.sql, self.lexer, former).columns.pop();
-            let mut words = lowered.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
-            let needed = words.find(|word| self.not_made.contains(*word));
-            let obstacle = changed
-                .map(|name| format!("the script renames or drops column {name}"))
-                .or_else(|| needed.map(|name| format!("it needs {name}")))
-                .or(expression.obstacle.take());
-            *expression = Expression { obstacle, ..Expression::new(expression.sql.clone(), self.lexer, &columns) };
-        }
-    }
 }

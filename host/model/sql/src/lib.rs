@@ -22,6 +22,7 @@ mod procedures;
 mod reader;
 mod redefine;
 mod script;
+mod settler;
 mod split;
 mod statements;
 mod table;

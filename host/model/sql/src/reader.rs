@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use typehop_findings::{Error, Result};
 use typehop_plugin::ScriptSyntax;
-use typehop_schema::{Column, Lexer, TableFilter, TableName};
+use typehop_schema::{Column, Lexer, SchemaObject, TableFilter, TableName};
 use typehop_types::{Declared, Mapper};
 
 use crate::cursor::Cursor;
-use crate::definitions::Definitions;
 use crate::left_out::LeftOut;
 use crate::tables::{ScriptTables, TableId};
 
@@ -25,7 +25,8 @@ pub(crate) struct ScriptReader<'a> {
     /// The sequence of each column that has become a counter.
     pub counted: RefCell<Vec<String>>,
     pub left_out: LeftOut,
-    pub definitions: Definitions,
+    /// The text of views, sequences, triggers and routines, by kind and lower-case name.
+    pub definitions: IndexMap<(String, String), SchemaObject>,
     /// The tables that are left out, by lower-case name, so that no more is said of them.
     pub passed_over: HashMap<String, TableName>,
     /// Where a name without a schema is looked for. New objects go in the first.
@@ -44,7 +45,7 @@ impl<'a> ScriptReader<'a> {
             sequences: HashMap::new(),
             counted: RefCell::default(),
             left_out: LeftOut::default(),
-            definitions: Definitions::default(),
+            definitions: IndexMap::new(),
             passed_over: HashMap::new(),
             search_path: Vec::new(),
             wanted,

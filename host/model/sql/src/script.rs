@@ -7,9 +7,9 @@ use typehop_findings::{Error, Result};
 use typehop_schema::{SchemaObject, Table, TableFilter, TableName, TablePattern, table_like_name};
 use typehop_types::Mapper;
 
-use crate::details::Settler;
 use crate::left_out::LeftOut;
 use crate::reader::ScriptReader;
+use crate::settler::Settler;
 use crate::statements;
 
 #[derive(Debug)]
@@ -29,7 +29,8 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     let mut reader = ScriptReader::new(mapper, wanted);
     statements::follow_all(&mut reader, &text)?;
 
-    let settler = Settler::new(&reader, &reader.lexer);
+    let keeps_expressions = mapper.syntax().get_details();
+    let settler = Settler { lexer: &reader.lexer, keeps_expressions, not_made: names_not_made(&reader) };
     let mut tables = reader.tables.finish(&settler);
     forget_what_is_made(&mut reader.left_out, &tables, reader.counted.take());
     let objects = reader.left_out.objects();
@@ -41,7 +42,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
         return Err(Error::failed("the script creates no table to take")
             .hint("check any ⟨option:exclude⟩, and that it has CREATE TABLE statements, in UTF-8"));
     }
-    Ok(Script { tables, left_out: reader.left_out, objects: reader.definitions.finish() })
+    Ok(Script { tables, left_out: reader.left_out, objects: reader.definitions.into_values().collect() })
 }
 
 /// A sequence that one column draws on becomes its counter, and a schema comes with its tables.
@@ -70,4 +71,14 @@ fn refuse_idle_patterns(wanted: &TableFilter, tables: &[Table], unread: &[TableN
             .hint("correct it, or leave it out"));
     }
     Ok(())
+}
+
+/// The script's routines, sequences and types other than enums, by name in lower case.
+fn names_not_made(reader: &ScriptReader) -> HashSet<String> {
+    let objects = reader.left_out.objects();
+    let kinds = ["function ", "sequence ", "type "];
+    let others = objects.iter().filter_map(|label| kinds.iter().find_map(|kind| label.strip_prefix(kind)));
+    let types = reader.user_types.values().flatten().filter(|(_, column)| column.enum_type.is_none());
+    let names = others.chain(types.map(|(_, column)| column.name.as_str()));
+    names.chain(["nextval"]).map(str::to_lowercase).collect()
 }

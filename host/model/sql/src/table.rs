@@ -5,7 +5,7 @@ use typehop_schema::{
 };
 
 use crate::character_set::CharacterSet;
-use crate::details::Settler;
+use crate::settler::Settler;
 
 /// A [`Table`], with what later statements may refer to.
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use typehop_schema::{Table, TableName, alike};
 
-use crate::details::Settler;
+use crate::settler::Settler;
 use crate::table::ScriptTable;
 
 /// Counts up in the order in which tables are made.

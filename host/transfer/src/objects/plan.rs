@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use typehop_findings::Finding;
-use typehop_schema::{SchemaObject, left_out_finding};
+use typehop_schema::{SchemaObject, TableName, left_out_finding};
 
 #[derive(Default)]
 pub struct ObjectPlan {
@@ -92,4 +92,11 @@ impl ObjectPlan {
 fn with_reason(mut finding: Finding, why: &str) -> Finding {
     finding.message = format!("{}: {why}", finding.message);
     finding
+}
+
+/// A column whose default names a sequence.
+pub(super) struct Draw {
+    pub table: TableName,
+    pub column: String,
+    pub is_of_new_table: bool,
 }

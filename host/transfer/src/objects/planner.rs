@@ -2,7 +2,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use typehop_connector::{Connector, object_query};
 use typehop_findings::Result;
-use typehop_schema::{Column, SchemaObject, Sql, Table, TableName, TablePlan, drop_extensions_of, statements};
+use typehop_schema::{
+    Column, SchemaObject, Sql, Table, TableName, TablePlan, drop_extensions_of, split_name, statements,
+};
 use typehop_types::Mapper;
 use typehop_types::server::Query;
 use typehop_types::server::objects::{CLIENT_NEEDS_DELIMITER, SCRIPT_START, USE_SCHEMA};
@@ -10,9 +12,8 @@ use typehop_types::server::objects::{CLIENT_NEEDS_DELIMITER, SCRIPT_START, USE_S
 use super::existing::{Existing, Namesake};
 use super::order::{dependencies, needed_first, rank};
 use super::places::{Namespace, Place, Places, Presence};
-use super::plan::{ObjectPlan, ObjectText};
+use super::plan::{Draw, ObjectPlan, ObjectText};
 use super::respell::Respelled;
-use super::sequences::Draw;
 use crate::job::{Action, Job};
 use crate::select::{SourceObjects, TableChoice, spans_schemas};
 use crate::source_table::SourceTable;
@@ -57,6 +58,8 @@ pub struct ObjectPlanner {
     pub(super) draws: HashMap<String, Vec<Draw>>,
     /// The labels of the sequences that were dealt with at the start.
     pub(super) settled: HashSet<String>,
+    /// The labels of the tables that others inherit from. Their copies have only their own rows.
+    pub(super) inherited: HashSet<String>,
     objects: SourceObjects,
 }
 
@@ -96,6 +99,7 @@ impl ObjectPlanner {
             tables_only: choice.tables_only,
             draws: HashMap::new(),
             settled: HashSet::new(),
+            inherited: inherited_tables(tables),
             objects: SourceObjects::default(),
         };
         planner.plan_sequences(source, &objects, tables, choice.reads_rows)?;
@@ -250,4 +254,10 @@ impl ObjectPlanner {
             self.plan.script_start.extend(entering);
         }
     }
+}
+
+fn inherited_tables(tables: &[SourceTable]) -> HashSet<String> {
+    let labels = tables.iter().flat_map(|it| &it.table.left_out);
+    let parents = labels.filter_map(|label| label.strip_prefix("inheritance from "));
+    parents.map(|parent| format!("table {}", split_name(parent).name)).collect()
 }

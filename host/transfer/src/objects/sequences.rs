@@ -10,18 +10,11 @@ use typehop_types::server::objects::{ADVANCE_SEQUENCE, OWN_SEQUENCE, RESTART_SEQ
 
 use super::existing::Namesake;
 use super::places::Namespace;
-use super::plan::Step;
+use super::plan::{Draw, Step};
 use super::planner::{Arrival, ObjectPlanner};
 use crate::select::SourceObjects;
 use crate::source_table::SourceTable;
 use crate::statements::single_number;
-
-/// A column whose default names a sequence.
-pub(super) struct Draw {
-    table: TableName,
-    column: String,
-    is_of_new_table: bool,
-}
 
 impl ObjectPlanner {
     pub(super) fn plan_sequences(

@@ -32,6 +32,11 @@ impl ObjectPlanner {
         {
             respelled.hazard = Some(format!("it needs {label}, which is not carried"));
         }
+        if let Some(parent) =
+            respelled.needs.iter().find(|own| self.inherited.iter().any(|label| is_namesake(own, label)))
+        {
+            respelled.hazard.get_or_insert(format!("it would miss the rows of the tables that inherit from {parent}"));
+        }
         let why = if !self.is_one_dialect {
             Some(format!("views are not translated from {} to {}", self.from.id(), self.places.sql.mapper().id()))
         } else if object_query(&self.from, OBJECTS).is_none() {

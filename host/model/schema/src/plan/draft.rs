@@ -7,8 +7,8 @@ use typehop_plugin::{Key, Kind, Special};
 use typehop_types::Declared;
 
 use super::column::{ColumnDraft, UNCOLLATED, is_collection, native_of, with_default_keyword};
-use super::link::KeyLink;
 use super::fit_finding::meaning_changed;
+use super::link::KeyLink;
 use super::{ColumnPlan, Ends, Expected, TablePlan, TableRequest};
 use crate::defaults::carry_default;
 use crate::{Column, ColumnSql, DefaultValue, Identity, Index, IndexClauses, Table, TableName, left_out_finding};
