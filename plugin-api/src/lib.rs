@@ -70,6 +70,7 @@ compile_error!("a plugin must unwind, so that a panic becomes an error: remove `
 
 #[doc(hidden)]
 pub mod abi;
+mod adbc;
 mod binding;
 mod column;
 mod context;
@@ -93,6 +94,7 @@ mod url;
 mod value_meta;
 mod value_type;
 
+pub use adbc::{ADBC_DRIVER, Adbc};
 pub use binding::{Binding, ColumnConverter, Converter, Crossing};
 pub use column::{Column, Jdbc};
 pub use context::{Context, EXTERNAL_FORMAT, EXTERNAL_TABLE, ServerVersion};

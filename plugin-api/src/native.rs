@@ -154,6 +154,9 @@ pub struct Native {
     /// It cannot be part of a key or an index.
     #[serde(default, skip_serializing_if = "is_default")]
     pub no_key: bool,
+    /// It stores some value in the place of a NULL, whatever the column says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_null: bool,
     /// Why its values may change on their way in or out, unseen. No fit from it or into it is then exact.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubt: Option<String>,
@@ -200,6 +203,7 @@ impl Native {
             read_only: false,
             code_page: false,
             no_key: false,
+            no_null: false,
             doubt: None,
             serial_of: None,
             likely: None,
@@ -301,6 +305,11 @@ impl Native {
     /// Its character set is not known, so only ASCII is sure to be stored.
     pub fn code_page(self) -> Self {
         Self { code_page: true, domain: self.domain.without([Special::NonAscii, Special::Astral]), ..self }
+    }
+
+    /// A NULL is a misfit in it, since it would be stored as some value.
+    pub fn no_null(self) -> Self {
+        Self { no_null: true, ..self }
     }
 
     /// It is passed over for a column of a key or an index.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::is_default;
+use crate::{Adbc, is_default};
 
 /// The attribute that holds the driver's class on a JDBC connection. A native connector does not set it.
 pub const JDBC_DRIVER: &str = "JDBC_DRIVER";
@@ -71,6 +71,9 @@ pub struct Session {
     /// Set if the driver keeps the database in files.
     #[serde(skip_serializing_if = "is_default")]
     pub embedded: Option<Embedded>,
+    /// Its ADBC driver. Such a connection has this session too, but for what is JDBC's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub adbc: Option<Adbc>,
 }
 
 /// How values are written into an INSERT. Text is quoted only if it has nothing that a server or a driver could take
@@ -214,6 +217,11 @@ impl Session {
     /// Sets [the query for what is not carried](#structfield.left_out).
     pub fn left_out(self, query: &str) -> Self {
         Self { left_out: Some(query.into()), ..self }
+    }
+
+    /// Names [its ADBC driver](#structfield.adbc).
+    pub fn adbc(self, adbc: Adbc) -> Self {
+        Self { adbc: Some(adbc), ..self }
     }
 
     /// Says that the driver keeps the database in files.

@@ -296,6 +296,8 @@ syntax! {
         astral_comments / get_astral_comments: bool = true;
         /// A foreign key's action may be SET NULL although one of its columns is NOT NULL.
         set_null_on_not_null / get_set_null_on_not_null: bool = true;
+        /// It refuses rows that break a primary, a unique or a foreign key, and does not only record the key.
+        keys_enforced / get_keys_enforced: bool = true;
         /// A foreign key may point at its own table.
         references_own_table / get_references_own_table: bool = true;
         /// A foreign key may point at what `add_nullable_unique` makes.

@@ -1,5 +1,6 @@
-//! Real drivers in a real JVM, and saved connections.
+//! Real drivers in a real JVM, ADBC drivers, and saved connections.
 
+mod adbc;
 mod details;
 mod editing;
 mod engines;

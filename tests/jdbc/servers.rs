@@ -4,7 +4,7 @@ use typehop_test_support::{Database, Mariadb, Postgresql, Sandbox};
 
 use crate::{DUCKDB, H2, assert_same_rows, lines, mariadb_jdbc, pgjdbc};
 
-const POSTGRESQL_TYPES: &str = r#"
+pub const POSTGRESQL_TYPES: &str = r#"
     CREATE TYPE size AS ENUM ('s', 'it''s big');
     CREATE DOMAIN share AS numeric(5,4);
     CREATE TABLE t (id serial PRIMARY KEY, n numeric, f real, m money, b bit(3), c char(3) DEFAULT 'x', raw bytea, d date,

@@ -10,6 +10,7 @@ pub fn all() -> Connectors {
         &typehop_mysql_connector::MysqlRegistration,
         &typehop_sqlite_connector::SqliteRegistration,
         &typehop_jdbc_connector::JdbcRegistration,
+        &typehop_adbc_connector::AdbcRegistration,
         &typehop_file_connector::FileRegistration,
     ])
 }

@@ -26,6 +26,10 @@ variables! {
     HTTPS_PROXY,
     ALL_PROXY,
     NO_PROXY,
+    ADBC_DRIVER_PATH,
+    CONDA_PREFIX,
+    VIRTUAL_ENV,
+    XDG_CONFIG_HOME,
 
     // Programs.
     TYPEHOP_JAVA_OPTIONS,

@@ -3,10 +3,7 @@
 use typehop_plugin::Special::{EndOfDay, Infinity};
 use typehop_plugin::*;
 
-use crate::standard;
-
-const OF_TABLE: &str =
-    "database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}";
+use crate::{duckdb_catalog, standard};
 
 pub fn dialect() -> Dialect {
     let url = Url::new().prefixes(["jdbc:duckdb:"]).driver_class("org.duckdb.DuckDBDriver").no_options_in_url();
@@ -18,7 +15,7 @@ pub fn dialect() -> Dialect {
         .syntax(syntax())
         .url(url.derived(address).fields([UrlField::required("database")]))
         .session(session())
-        .server(server())
+        .server(duckdb_catalog::server())
 }
 
 fn natives() -> Vec<Native> {
@@ -101,7 +98,7 @@ fn rules() -> Rules {
 struct Containers;
 
 impl TypeRule for Containers {
-    fn bind(&self, value: &ValueMeta, _: &Context) -> Option<Binding> {
+    fn bind(&self, value: &ValueMeta, context: &Context) -> Option<Binding> {
         let levels: Vec<_> = std::iter::successors(value.facets.as_ref(), |list| list.element.as_deref()).collect();
         let (element, lists) = levels.split_last()?;
         let from_json = Binding::new().write_sql("CAST({} AS JSON)").write_as(Crossing::Text);
@@ -113,10 +110,29 @@ impl TypeRule for Containers {
                 Some(if has("DECIMAL") || has("BLOB") { both_ways.before_write(survives_json) } else { both_ways })
             }
             _ if lists.is_empty() => None,
+            kind if context.attributes.contains_key(ADBC_DRIVER) => Some(list_of_texts(kind, lists.len())),
             Kind::Date | Kind::Time | Kind::Timestamp | Kind::Uuid => Some(from_json.read_sql(as_texts)),
             Kind::Interval | Kind::Enum | Kind::Bits | Kind::Json => Some(Binding::new().read_sql(as_texts)),
             _ => None,
         }
+    }
+}
+
+/// Over ADBC every list crosses as JSON of texts, a blob's being hex digits.
+fn list_of_texts(element: Kind, depth: usize) -> Binding {
+    let texts = format!("VARCHAR{}", "[]".repeat(depth));
+    let each = |function: &str, list: &str| {
+        let inner = (1..depth).rev().fold(format!("{function}(e{depth})"), |inner, level| {
+            format!("list_transform(e{level}, lambda e{}: {inner})", level + 1)
+        });
+        format!("list_transform({list}, lambda e1: {inner})")
+    };
+    let from_json = format!("CAST(CAST({{}} AS JSON) AS {texts})");
+    match element {
+        Kind::Binary => {
+            Binding::new().read_sql(format!("to_json({})", each("hex", "{}"))).write_sql(each("unhex", &from_json))
+        }
+        _ => Binding::new().read_sql(format!("to_json(CAST({{}} AS {texts}))")).write_sql(from_json),
     }
 }
 
@@ -166,48 +182,9 @@ fn session() -> Session {
         .setup("SET TimeZone = 'UTC'")
         .setup("SET Calendar = 'gregorian'")
         .rows_per_insert(200)
+        .query_types("DESCRIBE {query}")
         .embedded(Embedded::new(["jdbc:duckdb:"], "", "jdbc:duckdb:").by_extension())
-        .column_types(&format!("SELECT column_name, data_type FROM duckdb_columns() WHERE {OF_TABLE}"))
-        .indexes(&format!(
-            "SELECT constraint_name, 1, unnest(constraint_column_names) FROM duckdb_constraints()
-             WHERE {OF_TABLE} AND constraint_type = 'UNIQUE'
-             UNION ALL SELECT index_name, is_unique::INTEGER, unnest(list_transform(expressions::VARCHAR[],
-               lambda part: replace(regexp_replace(part, '^\"(.*)\"$', '\\1'), '\"\"', '\"')))
-             FROM duckdb_indexes() WHERE {OF_TABLE}"
-        ))
-        .left_out(&format!(
-            "SELECT 'check ' || constraint_name FROM duckdb_constraints() WHERE {OF_TABLE} AND constraint_type = 'CHECK'"
-        ))
+        .adbc(Adbc::new("duckdb").entrypoint("duckdb_adbc_init").path_option("path").typed(IN_ARROW))
 }
 
-const ATTACHMENTS: &str = "
-    SELECT 'the comment' FROM duckdb_tables() WHERE schema_name = {schema_text} AND table_name = {name_text}
-      AND comment <> ''
-    UNION SELECT 'the comment on column ' || column_name FROM duckdb_columns()
-    WHERE schema_name = {schema_text} AND table_name = {name_text} AND comment <> ''";
-
-const INDEX_STATEMENTS: &str = "
-    SELECT index_name, sql FROM duckdb_indexes()
-    WHERE database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}";
-
-const TABLE_STATEMENT: &str = "
-    SELECT sql FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = {schema_text}
-      AND table_name = {name_text}";
-
-const COMMENTS: &str = "
-    SELECT name, comment FROM (
-      SELECT database_name, schema_name, table_name, '' AS name, comment FROM duckdb_tables()
-    UNION ALL SELECT database_name, schema_name, table_name, column_name, comment FROM duckdb_columns())
-    WHERE database_name = current_database() AND schema_name = {schema_text} AND table_name = {name_text}
-      AND comment <> ''";
-
-fn server() -> Server {
-    Server::new()
-        .query("attachments", ATTACHMENTS)
-        .query("index_statements", INDEX_STATEMENTS)
-        .query("table_statement", TABLE_STATEMENT)
-        .query("comments", COMMENTS)
-        // It has no triggers.
-        .query("update_triggers", "SELECT '' WHERE false")
-        .with_trait("indexes_forbid_alter", true)
-}
+const IN_ARROW: [Kind; 6] = [Kind::Boolean, Kind::Integer, Kind::Decimal, Kind::Float, Kind::Date, Kind::Timestamp];

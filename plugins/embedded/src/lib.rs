@@ -2,6 +2,7 @@
 
 mod derby;
 mod duckdb;
+mod duckdb_catalog;
 mod h2;
 mod hsqldb;
 mod standard;

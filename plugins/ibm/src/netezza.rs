@@ -72,6 +72,7 @@ fn rules() -> Rules {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .grammar("postgresql")
         .reserved(RESERVED)
         .name_unit(Unit::Bytes)

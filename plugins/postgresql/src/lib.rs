@@ -1,5 +1,6 @@
 //! PostgreSQL, and the databases that grew out of it.
 
+mod adbc;
 mod catalog;
 mod cockroachdb;
 mod cratedb;

@@ -3,7 +3,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::{catalog, expressions, jdbc, objects, partitions, user_types};
+use crate::{adbc, catalog, expressions, jdbc, objects, partitions, user_types};
 
 const LARGEST_FIELD: u64 = 1 << 30;
 const LONGEST_VARCHAR: u64 = 10_485_760;
@@ -46,8 +46,8 @@ pub fn dialect() -> Dialect {
         .evidence(Evidence::Engine)
         .natives(natives())
         .natives(OPAQUE.split_whitespace().map(|name| Native::new(name, Domain::custom(name))))
-        .rules(jdbc::rules().include(rules()))
-        .session(jdbc::session())
+        .rules(jdbc::rules().include(adbc::rules()).include(rules()))
+        .session(jdbc::session().adbc(adbc::driver()))
         .server(server())
         .syntax(syntax())
         .url(

@@ -119,6 +119,7 @@ fn super_as_json() -> Binding {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .expressions(Spellings::standalone())
         .details(false)
         .grammar("redshift")

@@ -55,7 +55,10 @@ fn natives() -> Vec<Native> {
     let text = |length| Domain::text().length(length).unit(Unit::Utf16).without([Nul]);
     vec![
         // It stores NULL as No.
-        Native::new("YESNO", Domain::boolean()).aliases(["BOOLEAN", "BIT", "LOGICAL", "LOGICAL1"]).on_request(),
+        Native::new("YESNO", Domain::boolean())
+            .aliases(["BOOLEAN", "BIT", "LOGICAL", "LOGICAL1"])
+            .no_null()
+            .on_request(),
         Native::new("BYTE", Domain::integer(8).unsigned()).aliases(["TINYINT", "INTEGER1"]),
         Native::new("SMALLINT", Domain::integer(16)).aliases(["SHORT", "INTEGER2"]),
         // INTEGER is 16 bits to the driver and 32 to Access's own SQL, so it is written as LONG.

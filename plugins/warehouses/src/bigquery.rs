@@ -17,7 +17,7 @@ pub fn dialect() -> Dialect {
         .rules(rules())
         .syntax(syntax())
         // Each statement is a job, which may have 10,000 parameters.
-        .session(Session::new().rows_per_insert(500).max_parameters(10_000))
+        .session(Session::new().rows_per_insert(500).max_parameters(10_000).adbc(adbc()))
         .url(
             Url::new()
                 .prefixes(["jdbc:bigquery:"])
@@ -26,6 +26,12 @@ pub fn dialect() -> Dialect {
                 .driver_class("com.simba.googlebigquery.jdbc42.Driver")
                 .option_marks("", ";"),
         )
+}
+
+/// An ingest is a load job, which no transaction covers.
+fn adbc() -> Adbc {
+    let typed = [Kind::Boolean, Kind::Integer, Kind::Float];
+    Adbc::new("bigquery").uri_prefix("bigquery:").typed(typed).text_sql("CAST({} AS STRING)").ingest_commits()
 }
 
 fn natives() -> Vec<Native> {
@@ -100,6 +106,7 @@ fn decimal(value: &ValueMeta) -> String {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .grammar("bigquery")
         .quotes("`", "`")
         .quote_escape("\\")

@@ -190,6 +190,7 @@ fn kept_object(json: &[u8]) -> Result<Vec<u8>, String> {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .grammar("clickhouse")
         .quote_escape("\\")
         .reserved("ALIAS CODEC FINAL FORMAT MATERIALIZED PREWHERE PROJECTION SETTINGS STATISTICS TTL")

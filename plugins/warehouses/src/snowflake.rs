@@ -36,6 +36,8 @@ fn session() -> Session {
         // Read committed is its only level.
         .isolation(2)
         .inserts_by_select()
+        // An ingest creates a stage, and DDL commits.
+        .adbc(Adbc::new("snowflake").uri_prefix("snowflake:").typed([Kind::Boolean, Kind::Float]).ingest_commits())
 }
 
 fn natives() -> Vec<Native> {
@@ -117,6 +119,7 @@ fn rules() -> Rules {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .grammar("snowflake")
         .reserved("ACCOUNT ASOF GSCLUSTER INCREMENT ISSUE MATCH_CONDITION ORGANIZATION REGEXP RLIKE TRY_CAST")
         .max_name_length(255)

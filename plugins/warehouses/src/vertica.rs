@@ -77,6 +77,7 @@ fn rules() -> Rules {
 
 fn syntax() -> Syntax {
     Syntax::new()
+        .keys_enforced(false)
         .grammar("postgresql")
         .reserved(RESERVED)
         .unquoted_case(Case::Kept)

@@ -35,11 +35,14 @@ fn a_counter_keeps_its_numbers() {
 }
 
 #[test]
-fn verifying_reads_the_file_and_not_the_drivers_copy() {
+fn a_null_is_a_misfit_in_a_column_that_would_store_it_as_no() {
     let (sandbox, source) = (DRIVER.sandbox(), Postgresql::newest());
-    source.sql("CREATE TABLE t (id int PRIMARY KEY, flag boolean); INSERT INTO t VALUES (1, NULL)");
-    let copy = sandbox.run(&["copy", source.url(), &url(&sandbox), "--column-type", "flag=YESNO", "--verify"]);
-    copy.prints(&["different"]).says(&["NULL in the source and false in the target"]);
+    source.sql("CREATE TABLE t (id int PRIMARY KEY, flag boolean); INSERT INTO t VALUES (1, true)");
+    sandbox.run(&["copy", source.url(), &url(&sandbox), "--column-type", "flag=YESNO", "--verify"]).succeeds();
+    source.sql("UPDATE t SET id = 2, flag = NULL");
+    for flags in [["--mode", "append"].as_slice(), &["--into", "u", "--column-type", "flag=YESNO"]] {
+        sandbox.run(&[&["copy", source.url(), &url(&sandbox)], flags].concat()).exits(4).says(&["flag", "NULL"]);
+    }
 }
 
 #[test]

@@ -43,10 +43,10 @@ const FILE_ENDINGS: [&str; 18] = [
 /// Whether text in no known form has the marks of a login, so that nobody can say which part is a password.
 pub fn may_be_connection_string(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    if lower.contains("://") || is_jdbc(text) {
+    if lower.contains("://") || is_drivers_url(text) {
         return !starts_with_any(
             text,
-            &["jdbc:", "postgres://", "postgresql://", "mysql://", "mariadb://", "http://", "https://"],
+            &["jdbc:", "adbc:", "postgres://", "postgresql://", "mysql://", "mariadb://", "http://", "https://"],
         );
     }
     let past_drive =
@@ -95,8 +95,8 @@ fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
 }
 
-fn is_jdbc(text: &str) -> bool {
-    starts_with_any(text, &["jdbc:"])
+fn is_drivers_url(text: &str) -> bool {
+    starts_with_any(text, &["jdbc:", "adbc:"])
 }
 
 fn is_name_character(character: char) -> bool {
@@ -127,7 +127,7 @@ fn option_secret(text: &str, equals: usize) -> Option<Range<usize>> {
         Some(';' | ':') => up_to(&[';']),
         Some(',') => up_to(&[',']),
         Some('(') => up_to(&[',', ')']),
-        Some('/') if is_jdbc(text) => up_to(&[',', ';']),
+        Some('/') if is_drivers_url(text) => up_to(&[',', ';']),
         // A folder of a partitioned table.
         Some('/' | '\\') if !text.contains("://") => return None,
         _ => up_to(&[';']).max(up_to(&[' '])),
@@ -196,7 +196,7 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
         return None;
     }
     // Any plugin may bring a scheme for a native connector.
-    let is_native = !is_jdbc(text);
+    let is_native = !is_drivers_url(text);
     if let Some(password) = after_escaped_colon(text, start) {
         return Some(password);
     }
@@ -204,7 +204,7 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let is_in_login = |at: usize| text[at..].starts_with('[') && login_end(text, at, !is_native).is_some();
     let mark = rest.match_indices([':', '/', '?', '[']).map(|(at, _)| start + at).find(|&at| !is_in_login(at))?;
     // A driver's options may follow the host at once.
-    if is_jdbc(text) && text[start..mark].contains('=') {
+    if is_drivers_url(text) && text[start..mark].contains('=') {
         return None;
     }
     let password = mark + 1;
@@ -222,7 +222,7 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
         // The host was forgotten, or its `@` was escaped.
         None if is_native && (!is_port || digits == 0 && mark > start) => Some(password..text.len()),
         None if !is_port
-            && is_jdbc(text)
+            && is_drivers_url(text)
             && starts_with_any(&text[5..], &NATIVE)
             && !after_port.starts_with(['$', '%']) =>
         {
@@ -244,7 +244,7 @@ fn after_escaped_colon(text: &str, start: usize) -> Option<Range<usize>> {
 
 /// The last `@` that is not in an option's value.
 fn login_end(text: &str, from: usize, any_name_is_an_option: bool) -> Option<usize> {
-    let marks: &[char] = if is_jdbc(text) { &['?', '&', ';', ':', ',', '/'] } else { &['?', '&'] };
+    let marks: &[char] = if is_drivers_url(text) { &['?', '&', ';', ':', ',', '/'] } else { &['?', '&'] };
     let is_in_option = |at: usize| {
         let names = text[from..at].rmatch_indices('=').map(|(equals, _)| split_last_name(&text[from..from + equals]));
         let mut options = names.filter(|(before, name)| before.ends_with(marks) && !name.is_empty());
@@ -259,8 +259,8 @@ fn bare_password(text: &str) -> Option<Range<usize>> {
     let oracle = [":thin:", ":oci:", ":oci8:"].into_iter().find_map(|kind| Some(lower.find(kind)? + kind.len()));
     let start = match oracle {
         Some(start) => start,
-        None if is_jdbc(text) && starts_with_any(&text[5..], &NATIVE) => 5,
-        None if is_jdbc(text) => return None,
+        None if is_drivers_url(text) && starts_with_any(&text[5..], &NATIVE) => 5,
+        None if is_drivers_url(text) => return None,
         None if text.starts_with("//") => 2,
         None => 0,
     };

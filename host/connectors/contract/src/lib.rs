@@ -63,7 +63,7 @@ pub use server::{ServerSettings, is_plain_server};
 pub use shown::{shown, shown_key};
 pub use sink::{Publishing, Sink};
 pub use source::Source;
-pub use sql::{column_list, with_parameters};
+pub use sql::{column_list, with_literals_for, with_parameters};
 pub use sql_session::{Reopen, SqlSession, reopening};
 pub use trigger_reach::{Trigger, losses_by_counting, mentions, reached_by_triggers};
 pub use typehop_environment::Canceller;

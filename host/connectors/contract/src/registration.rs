@@ -118,6 +118,8 @@ pub enum LocationForm {
     ServerUrl,
     /// Only its driver can read it.
     JdbcUrl,
+    /// A dialect, and what its driver reads.
+    AdbcUrl,
 }
 
 /// The settings of a connection that not every connector uses.

@@ -29,6 +29,11 @@ pub fn with_parameters(query: Query, sql: &str, values: &[&str], mark: char) -> 
     filled(query, sql, values, |number, _| format!("{mark}{number}"))
 }
 
+/// The SQL with a literal for each string, and each name put in as it is given.
+pub fn with_literals_for(syntax: &Syntax, query: Query, sql: &str, values: &[&str]) -> String {
+    filled(query, sql, values, |_, text| string_literal(syntax, text))
+}
+
 /// `string` words a placeholder that stands for a string, given its number and its value.
 pub(crate) fn filled(query: Query, sql: &str, values: &[&str], string: impl Fn(usize, &str) -> String) -> String {
     let worded = |((name, value), number): ((&&str, &&str), usize)| {

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use typehop_findings::Result;
-use typehop_schema::{Table, string_literal};
+use typehop_schema::Table;
 use typehop_types::server::Query;
 
 use crate::endpoint::{Endpoint, Role};
 use crate::safeguards::{NoSafeguards, Safeguards};
 use crate::sink::Sink;
 use crate::source::Source;
-use crate::sql::{filled, with_literals};
+use crate::sql::{with_literals, with_literals_for};
 use crate::upkeep::{ByDialect, Upkeep};
 
 /// A connection to a database. What it reads and writes is in the same transaction as its statements.
@@ -29,7 +29,7 @@ pub trait SqlSession: Source + Sink {
 
     /// As `query`, for SQL that has the placeholders of one of the dialect's queries. A connector may prepare it once.
     fn query_catalog(&mut self, query: Query, sql: &str, values: &[&str]) -> Result<Vec<Vec<Option<String>>>> {
-        self.query(&filled(query, sql, values, |_, text| string_literal(self.mapper().syntax(), text)))
+        self.query(&with_literals_for(self.mapper().syntax(), query, sql, values))
     }
 
     /// The schema of a table that is named without one, if the connector knows it without asking.

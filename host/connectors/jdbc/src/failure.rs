@@ -1,19 +1,13 @@
 //! Turns a Java exception into one line and the next step.
 
 use typehop_connector::Endpoint;
+use typehop_driven_connector::{kind_of_state, one_line};
 use typehop_findings::{Code, Error, ErrorKind, Finding, Result};
 
 use crate::wire::WireReader;
 
-/// Drivers quote whole statements and values.
-const LONGEST_MESSAGE: usize = 400;
 /// A class file's major version is its Java release plus this.
 const CLASS_VERSION_OFFSET: u32 = 44;
-
-/// The starts of SQLSTATEs. H2 has one of its own for a broken connection, and PostgreSQL for an ended session.
-const LOST: [&str; 3] = ["08", "57P", "90067"];
-/// A deadlock, a lack of room, a cancel, a lock that is not to be had or a time limit.
-const GIVEN_UP: [&str; 7] = ["40", "53", "57", "55P03", "70100", "HY008", "HYT"];
 
 struct Thrown {
     class: String,
@@ -31,6 +25,7 @@ pub fn explain(verb: &str, mut reply: WireReader<'_>, endpoint: &Endpoint) -> Re
     }
     let find = |class: &str| chain.iter().find(|thrown| thrown.class.ends_with(class));
     let has_state = |class: &str| chain.iter().any(|thrown| thrown.sql_state.starts_with(class));
+    let is_of_kind = |kind| chain.iter().any(|thrown| kind_of_state(&thrown.sql_state) == Some(kind));
     if let Some((needed, running)) = find("UnsupportedClassVersionError").and_then(|thrown| releases(&thrown.message)) {
         return Ok(Error::failed(format!("the driver needs Java {needed}, and this is Java {running}")).hint(
             "set JAVA_HOME to a newer Java, or install an older driver with `typehop driver install --driver-version`",
@@ -57,11 +52,11 @@ pub fn explain(verb: &str, mut reply: WireReader<'_>, endpoint: &Endpoint) -> Re
             .hint("check that the class is a JDBC driver's, and the jars with `typehop driver verify`"),
         "connect" if has_state("28") || says_password() => error.hint("check the user name and the password"),
         "connect" => error.hint("check the URL, and that the database is running and not locked by another program"),
-        _ if LOST.into_iter().any(has_state) => {
+        _ if is_of_kind(ErrorKind::ConnectionLost) => {
             error.of_kind(ErrorKind::ConnectionLost).hint(endpoint.hint_for_lost_connection())
         }
-        _ if has_state("42S02") => error.of_kind(ErrorKind::UnknownName),
-        _ if GIVEN_UP.into_iter().any(has_state) => error.of_kind(ErrorKind::Aborted),
+        _ if is_of_kind(ErrorKind::UnknownName) => error.of_kind(ErrorKind::UnknownName),
+        _ if is_of_kind(ErrorKind::Aborted) => error.of_kind(ErrorKind::Aborted),
         "insert" if has_state("22") => refused(error).hint("give the column a type that holds it, such as text"),
         "insert" | "execute" if has_state("22") || has_state("23") => refused(error),
         "insert" if stateless => refused(error),
@@ -81,10 +76,7 @@ fn summary(chain: &[Thrown]) -> String {
     };
     let line = |thrown: &Thrown| {
         let message = thrown.message.split("; SQL statement:").next().unwrap_or_default();
-        let words = message.split_whitespace().collect::<Vec<_>>().join(" ");
-        let words = if words.is_empty() { &thrown.class } else { words.trim_end_matches('.') };
-        let cut = words.floor_char_boundary(LONGEST_MESSAGE);
-        format!("{}{}", &words[..cut], if cut < words.len() { "…" } else { "" })
+        one_line(if message.trim().is_empty() { &thrown.class } else { message })
     };
     let first = chain.first().map(line).unwrap_or_default();
     let root = chain.last().map(line).unwrap_or_default();

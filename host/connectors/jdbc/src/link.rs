@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use tracing::{debug, warn};
 use typehop_connector::{Canceller, Endpoint, Vigil};
+use typehop_driven_connector::Link;
 use typehop_environment::variables::{HOP_DATABASE_CONNECTION_TIMEOUT, HOP_DATABASE_SOCKET_TIMEOUT};
 use typehop_findings::{Error, ErrorKind, OrFail, Result};
 
@@ -89,10 +90,6 @@ impl JvmLink {
         self.call(verb, |none| none).map(drop)
     }
 
-    pub fn execute(&mut self, sql: &str) -> Result<()> {
-        self.call("execute", |request| request.text(sql)).map(drop)
-    }
-
     /// Lets the driver work while the caller does. The reply to an earlier request is dropped.
     pub fn send(
         &mut self,
@@ -164,7 +161,7 @@ impl JvmLink {
         self.abandoned.insert(reason.of_kind(ErrorKind::TimedOut)).clone()
     }
 
-    pub fn canceller(&self) -> Canceller {
+    pub fn cancel_from_outside(&self) -> Canceller {
         let id = self.id;
         let cancelled = self.cancelled.clone();
         Box::new(move || {

@@ -1,19 +1,19 @@
 //! INSERTs that hold their values, for a driver that would paste them in by rules of its own.
 
 use typehop_connector::{Field, column_list};
+use typehop_driven_connector::arrays::{self, Tree};
 use typehop_findings::{Error, Result};
 use typehop_plugin::{Kind, Literals};
 use typehop_schema::TableName;
 use typehop_values::{Batch, Cell};
 
-use crate::arrays::{self, Tree};
-use crate::connection::JdbcConnection;
 use crate::parameter::Parameter;
+use crate::write::Inserter;
 
 /// A statement is sent once it is this long. Such servers make a file for each, and parse it in memory.
 const STATEMENT_BYTES: usize = 1 << 20;
 
-impl JdbcConnection {
+impl Inserter<'_> {
     pub fn write_literals(
         &mut self,
         literals: &Literals,
@@ -21,8 +21,9 @@ impl JdbcConnection {
         fields: &[Field],
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<u64> {
-        let columns = column_list(self.mapper.syntax(), fields);
-        let start = format!("INSERT INTO {} ({columns}) {} VALUES ", self.quote_table(table), literals.clause);
+        let columns = column_list(self.connection.mapper.syntax(), fields);
+        let start =
+            format!("INSERT INTO {} ({columns}) {} VALUES ", self.connection.quote_table(table), literals.clause);
         tracing::debug!("{start}…");
         let mut rows = String::new();
         let mut count = 0;
@@ -51,7 +52,7 @@ impl JdbcConnection {
 
     fn send_insert(&mut self, start: &str, rows: &str) -> Result<()> {
         self.await_insert()?;
-        self.link.send("execute", |request| request.text(format!("{start}{rows}").as_str()))
+        self.connection.link.send("execute", |request| request.text(format!("{start}{rows}").as_str()))
     }
 }
 

@@ -1,36 +1,26 @@
 //! Loads the driver, connects, and lifts the server's limits.
 
 use std::collections::BTreeMap;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
 use tracing::debug;
 use typehop_connector::{Endpoint, Role, ServerFamily, jdbc_url, redact};
+use typehop_driven_connector::{FileClaim, Link, Login, embedded};
 use typehop_drivers::Located;
 use typehop_findings::{Error, Result};
-use typehop_plugin::{Session, Url};
+use typehop_plugin::{JDBC_DRIVER, Session, Url};
 
 use crate::link::JvmLink;
-use crate::open_files::FileClaim;
-use crate::{embedded, tunnel};
+use crate::tunnel;
 
-pub struct Login {
-    pub link: JvmLink,
-    /// After the link, so that it is dropped after it.
-    pub claim: Option<FileClaim>,
-    /// With no password, and as it is without a tunnel.
-    pub url: String,
-    pub file: Option<PathBuf>,
-    pub class: String,
-    pub installed_version: Option<String>,
-}
-
+/// Also gives the version that the driver was installed as.
 pub fn log_in(
     endpoint: &Endpoint,
     form: &Url,
     drivers: &[Located],
     session: &Session,
     family: &dyn ServerFamily,
-) -> Result<Login> {
+) -> Result<(Login<JvmLink>, Option<String>)> {
     let mut url = endpoint.location.as_str();
     let mut properties = properties(endpoint, &session.properties);
     let file = session.embedded.as_ref().and_then(|embedded| embedded::file_of(embedded, url, &endpoint.environment));
@@ -81,7 +71,7 @@ pub fn log_in(
         }
     }
     let url = redact(tunnelled.as_ref().map_or(&endpoint.location, |tunnelled| &tunnelled.from_outside));
-    Ok(Login { link, claim, url, file, class, installed_version })
+    Ok((Login { link, claim, url, file, driver: (JDBC_DRIVER, class) }, installed_version))
 }
 
 /// A connection with these properties stops the database, and fails whether it did or not.

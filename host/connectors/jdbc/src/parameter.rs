@@ -1,32 +1,13 @@
 //! How a column's values are handed to the driver.
 
-use typehop_connector::{Field, Inlet, tagged};
-use typehop_findings::{Error, OrFail, Result};
+use typehop_connector::{Field, tagged};
+use typehop_driven_connector::Spelling;
+use typehop_driven_connector::arrays::{self, Tree};
+use typehop_findings::{OrFail, Result};
 use typehop_plugin::{Crossing, Domain, Jdbc, Kind, Special, Zone};
-use typehop_values::{Cell, facet, parse, write_text};
+use typehop_values::{Cell, facet, parse};
 
-use crate::arrays::{self, Tree};
 use crate::wire::WireWriter;
-use crate::{forms, interval};
-
-/// Finds beforehand the values that cannot be given to a driver: some intervals and arrays, and text that is not UTF-8.
-pub fn screen(Inlet { target, .. }: &mut Inlet<'_>) {
-    if target.reading.domain.kind == Kind::Array && target.bound.binding.write_as != Some(Crossing::Other) {
-        target.screen_texts(|json| {
-            if json.starts_with('{') { Err("its subscripts do not start at 1".into()) } else { Ok(()) }
-        });
-    }
-    let domain = &target.reading.domain;
-    if matches!(domain.kind, Kind::Interval | Kind::Duration | Kind::Any) || domain.has(Special::Anything) {
-        let field = target.clone();
-        target.screen_cells(move |cell| match cell {
-            Cell::Interval { .. } | Cell::BrokenText(_) => {
-                Parameter::new(&field).text(cell).map(drop).map_err(|error| error.message)
-            }
-            _ => Ok(()),
-        });
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Parameter<'a> {
@@ -78,8 +59,7 @@ impl<'a> Parameter<'a> {
             }
             (Some(Crossing::Text), _) => false,
             (Some(Crossing::Other), Cell::Text(json)) if is_array => {
-                let element = self.element();
-                out.text(arrays::literal(json, &|text| element.respell(text))?.as_str());
+                out.text(self.spelling().array_literal(json)?.as_str());
                 true
             }
             (Some(Crossing::Other), _) => false,
@@ -113,40 +93,15 @@ impl<'a> Parameter<'a> {
     }
 
     pub fn text(&self, cell: Cell<'_>) -> Result<String> {
-        let mut text = String::new();
-        write_text(cell, self.domain, &mut text);
-        let is_interval = self.column_type.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("interval"));
-        let spelled = match cell {
-            Cell::BrokenText(_) => None,
-            Cell::Interval { months, days, nanos } if self.domain.has(Special::SeparateFields) => {
-                interval::as_words(months, days, nanos)
-            }
-            // The server is not told the fields, and would take a bare number of years for seconds.
-            Cell::Interval { months, days: 0, nanos: 0 } if self.crossing == Some(Crossing::Other) => {
-                interval::as_words(months, 0, 0)
-            }
-            Cell::Interval { months, days, nanos } if is_interval => {
-                interval::in_type(months, days, nanos, self.column_type)
-            }
-            Cell::Date(_) | Cell::Timestamp { .. } if self.crossing == Some(Crossing::Other) => {
-                return Ok(forms::with_era(&text).unwrap_or(text));
-            }
-            _ => return Ok(text),
-        };
-        spelled.ok_or_else(|| Error::protected("it cannot be given to the driver"))
+        self.spelling().text(cell)
+    }
+
+    fn spelling(&self) -> Spelling<'a> {
+        Spelling { domain: self.domain, column_type: self.column_type, crossing: self.crossing }
     }
 
     fn element(&self) -> Self {
         Self { domain: arrays::leaf(self.domain), ..*self }
-    }
-
-    /// An element's text form, as the server reads it.
-    fn respell(&self, text: &str) -> String {
-        match self.domain.kind {
-            Kind::Binary => format!("\\x{text}"),
-            Kind::Date | Kind::Timestamp => forms::with_era(text).unwrap_or_else(|| text.into()),
-            _ => text.into(),
-        }
     }
 
     fn put_tree(&self, tree: &Tree, out: &mut WireWriter) -> Result<()> {

@@ -4,12 +4,13 @@ use std::path::Path;
 use typehop_connector::{
     Connector, Connectors, DriverStatus, Endpoint, LocationForm, Registration, Role, SettingKind, jdbc_url,
 };
+use typehop_driven_connector::DrivenConnector;
 use typehop_drivers::Drivers;
 use typehop_findings::{Error, Result};
 use typehop_types::Dialects;
 
-use crate::connector::JdbcConnector;
 use crate::driver::DriverChoice;
+use crate::link::JvmLink;
 
 /// The `mysql` client's and libpq's. A JDBC driver passes over what it does not know, and would connect unchecked.
 const NATIVE_TLS: [&str; 6] = ["ssl-mode", "ssl-ca", "ssl-cert", "ssl-key", "require_auth", "ssl_min_protocol_version"];
@@ -103,7 +104,7 @@ impl Registration for JdbcRegistration {
     }
 
     fn open(&self, endpoint: &Endpoint, dialects: &Dialects, connectors: &Connectors) -> Result<Box<dyn Connector>> {
-        let connected = JdbcConnector::connect(endpoint, dialects, connectors);
+        let connected = DrivenConnector::<JvmLink>::connect(endpoint, dialects, connectors);
         Ok(Box::new(connected.map_err(|error| error.within(format_args!("cannot connect to {}", endpoint.label)))?))
     }
 }

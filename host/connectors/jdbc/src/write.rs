@@ -1,13 +1,13 @@
 use std::ops::Range;
 
 use typehop_connector::{Field, Wrapper, column_list};
+use typehop_driven_connector::{Connection, arrays};
 use typehop_findings::Result;
 use typehop_plugin::Crossing;
 use typehop_schema::TableName;
 use typehop_values::Batch;
 
-use crate::arrays;
-use crate::connection::JdbcConnection;
+use crate::link::JvmLink;
 use crate::parameter::Parameter;
 use crate::wire::WireWriter;
 
@@ -16,26 +16,30 @@ const MOST_PARAMETERS: usize = 2000;
 /// The helper knows a statement by its count of rows, and one that is made for a single row by this.
 const OWN_STATEMENT: usize = 0;
 
-impl JdbcConnection {
+pub struct Inserter<'a> {
+    pub connection: &'a mut Connection<JvmLink>,
+}
+
+impl Inserter<'_> {
     pub fn write(
         &mut self,
         table: &TableName,
         fields: &[Field],
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<u64> {
-        if let Some(literals) = self.session.literals.clone() {
+        if let Some(literals) = self.connection.session.literals.clone() {
             return self.write_literals(&literals, table, fields, batches);
         }
         let parameters: Vec<_> = fields.iter().map(Parameter::new).collect();
-        let wanted = self.session.rows_per_insert.unwrap_or(1) as usize;
-        let most_parameters = self.session.max_parameters.map_or(MOST_PARAMETERS, |most| most as usize);
+        let wanted = self.connection.session.rows_per_insert.unwrap_or(1) as usize;
+        let most_parameters = self.connection.session.max_parameters.map_or(MOST_PARAMETERS, |most| most as usize);
         let many = wanted.min(most_parameters / fields.len().max(1)).max(1);
         let values: Vec<_> = fields.iter().map(|field| field.inserted("?")).collect();
         self.prepare(table, fields, &values, 1)?;
         if many > 1 {
             self.prepare(table, fields, &values, many)?;
         }
-        let wrapper = |(column, field)| Some((column, self.family.wrapper(&self.mapper, field)?));
+        let wrapper = |(column, field)| Some((column, self.connection.family.wrapper(&self.connection.mapper, field)?));
         let wrappers: Vec<_> = fields.iter().enumerate().filter_map(wrapper).collect();
         let mut count = 0;
         for batch in batches {
@@ -53,7 +57,7 @@ impl JdbcConnection {
             self.insert_rows(&batch, start..batch.rows, many, &parameters, count)?;
             count += batch.rows as u64;
         }
-        self.await_insert().and_then(|()| self.link.tell("finish"))?;
+        self.await_insert().and_then(|()| self.connection.link.tell("finish"))?;
         Ok(count)
     }
 
@@ -77,27 +81,27 @@ impl JdbcConnection {
 
     fn insert(&mut self, statement: usize, encoded: WireWriter) -> Result<()> {
         self.await_insert()?;
-        self.link.send("insert", |request| request.integer(statement as i64).append(encoded))
+        self.connection.link.send("insert", |request| request.integer(statement as i64).append(encoded))
     }
 
     pub fn await_insert(&mut self) -> Result<()> {
-        if self.link.is_busy() { self.link.receive().map(drop) } else { Ok(()) }
+        if self.connection.link.is_busy() { self.connection.link.receive().map(drop) } else { Ok(()) }
     }
 
     fn prepare(&mut self, table: &TableName, fields: &[Field], values: &[String], statement: usize) -> Result<()> {
         let values = values.join(", ");
         let rows = statement.max(1);
         let calls_function = fields.iter().any(|field| field.bound.binding.write_sql.is_some());
-        let (keyword, row, separator) = if self.session.inserts_by_select && calls_function {
+        let (keyword, row, separator) = if self.connection.session.inserts_by_select && calls_function {
             ("SELECT", values, " UNION ALL SELECT ")
         } else {
             ("VALUES", format!("({values})"), ", ")
         };
-        let columns = column_list(self.mapper.syntax(), fields);
-        let into = format!("INSERT INTO {} ({columns}) {keyword}", self.quote_table(table));
+        let columns = column_list(self.connection.mapper.syntax(), fields);
+        let into = format!("INSERT INTO {} ({columns}) {keyword}", self.connection.quote_table(table));
         tracing::debug!("{into} {row}");
         let sql = format!("{into} {}", vec![row; rows].join(separator));
-        let prepared = self.link.call("prepare", |request| {
+        let prepared = self.connection.link.call("prepare", |request| {
             request.integer(statement as i64).text(sql.as_str()).integer(rows as i64).integer(fields.len() as i64);
             fields.iter().map(Parameter::new).fold(request, |request, each| {
                 request.text(each.field.name.as_str()).integer(each.jdbc().0);

@@ -55,7 +55,7 @@ impl ServerFamily for PostgresqlFamily {
         let fetch = |(field, tagged): (&Field, Option<String>)| match tagged {
             Some(expression) => Fetch::Tagged(expression),
             None if field.reading.domain.kind == Kind::Array => {
-                let bounds = format!("array_dims({})", field.selected(database.mapper().syntax()));
+                let bounds = format!("array_dims({})", field.value(database.mapper().syntax()));
                 Fetch::WithBounds(format!("CASE WHEN replace({bounds}, '[1:', '') LIKE '%[%' THEN {bounds} END"))
             }
             None => Fetch::Usual,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use typehop_findings::{Error, Result};
 
 /// Those that typehop and its own plugins read.
-const KNOWN: [&str; 15] = [
+const KNOWN: [&str; 16] = [
+    "ADBC_DRIVER",
     "CUSTOM_DRIVER_CLASS",
     "DATABASE_DIALECT_ID",
     "EXTERNAL_FORMAT",

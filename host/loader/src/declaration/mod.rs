@@ -54,6 +54,8 @@ impl Flaws {
         flaws.check_syntax(&dialect.syntax);
         flaws.check_url(&dialect.url);
         flaws.check_templates("session", &dialect.session);
+        let text_sql = dialect.session.adbc.iter().flat_map(|adbc| &adbc.text_sql);
+        flaws.add("session.adbc.text_sql", text_sql.flat_map(|sql| of_binding(sql)));
         flaws
     }
 

@@ -48,6 +48,7 @@ fn merged<'a>(dialects: impl Iterator<Item = &'a Dialect>) -> Session {
         session.indexes = query(own.indexes, session.indexes);
         session.left_out = query(own.left_out, session.left_out);
         session.embedded = own.embedded.or(session.embedded);
+        session.adbc = own.adbc.or(session.adbc).filter(|adbc| !adbc.driver.is_empty());
     }
     session
 }

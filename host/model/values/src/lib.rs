@@ -1,5 +1,6 @@
 //! Values in batches: their carriers, text forms, conversions and checks.
 
+mod arrow;
 mod batch;
 mod cell;
 mod column;
@@ -11,6 +12,7 @@ mod json_limits;
 mod number;
 mod text;
 
+pub use arrow::{ArrowCells, arrow_array, arrow_type};
 pub use batch::{Batch, BatchBuilder};
 pub use cell::{Cell, Unreal};
 pub use column::{Values, ValuesBuilder};

@@ -38,7 +38,7 @@ impl Pairing {
     /// differs in letter case.
     pub fn with_existing(&self, source_table: &SourceTable, target: &Table) -> Result<(Vec<ColumnPair>, Vec<String>)> {
         let Self { from, to, .. } = self;
-        let source = &source_table.table;
+        let (source, table) = (&source_table.table, target);
         let names = to.column_names(source, &source_table.options);
         // JSON Lines has no header, so a table without rows lacks no column.
         let unlisted = |name| Column::new(name, Declared::new("TEXT"));
@@ -63,7 +63,9 @@ impl Pairing {
                 target_for(to.mapper(), bound_field(to.mapper(), &target.name, partner)?, &source, as_text)?;
             let source = self.source_for(source, &target, as_text);
             let source = source.map_err(|error| error.in_table(&source_table.table.name))?;
-            to.mapper().narrow_to_sure(&mut target.reading, Some(&source.reading));
+            // Another collation may have another code page.
+            let has_one_collation = collation(&source_table.table, column) == collation(table, partner);
+            to.mapper().narrow_to_sure(&mut target.reading, has_one_collation.then_some(&source.reading));
             let fit = match target.reading.known {
                 true => {
                     let fit = to.mapper().dialects().fit(&source.reading.domain, &target.reading.domain);
@@ -76,6 +78,7 @@ impl Pairing {
                 fit: with_claim_checked(fit, &source),
                 // A counter would put a number in the place of a NULL, unless it is only a default.
                 nullable: partner.nullable
+                    && to.mapper().has_null(&target.reading)
                     && (partner.identity.is_none() || object_query(to.mapper(), SEQUENCE_DEFAULTS).is_some()),
                 as_text,
                 source,
@@ -84,4 +87,8 @@ impl Pairing {
         }
         Ok((pairs, absent))
     }
+}
+
+fn collation<'a>(table: &'a Table, column: &'a Column) -> Option<&'a String> {
+    column.collation.as_ref().or(table.usual_collation.as_ref())
 }

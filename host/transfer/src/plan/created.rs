@@ -104,10 +104,10 @@ fn job(
         let source = pairing.source_for(source, &target, as_text)?;
         let mut pair = ColumnPair {
             fit: with_claim_checked(planned.written.fit.clone(), &source),
+            nullable: column.nullable && to.has_null(&target.reading),
             source,
             target,
             column_type: planned.written.column_type.clone(),
-            nullable: column.nullable,
             as_text,
         };
         let is_chosen = options.get(&planned.source).is_some_and(|options| options.chooses_type());

@@ -1,5 +1,6 @@
 //! Fresh, empty databases, reached through clients that share no code with the connectors.
 
+mod duckdb;
 mod embedded;
 mod mariadb;
 mod mysql;
@@ -9,6 +10,7 @@ mod server;
 mod sqlite;
 mod sshd;
 
+pub use duckdb::Duckdb;
 pub use embedded::{DRIVERS, Embedded};
 pub use mariadb::Mariadb;
 pub use mysql::Mysql;

@@ -34,7 +34,7 @@ pub fn take_apart(locator: &Locator, location: &str) -> Result<LocationParts> {
     // The connection will be used from other folders.
     let file = match place.registration.location_form() {
         LocationForm::Path => Some(place.endpoint.location.as_str()),
-        LocationForm::ServerUrl => None,
+        LocationForm::ServerUrl | LocationForm::AdbcUrl => None,
         LocationForm::JdbcUrl => locator.connectors.for_url(location).is_none().then_some(location),
     };
     if let Some(file) = file.filter(|file| !has_variable(file)) {
@@ -45,6 +45,10 @@ pub fn take_apart(locator: &Locator, location: &str) -> Result<LocationParts> {
     let mut settings = ConnectionSettings::default();
     let field = match place.registration.location_form() {
         LocationForm::ServerUrl => return of_server(&place),
+        LocationForm::AdbcUrl => {
+            return Err(Error::usage("a saved connection is a JDBC URL in parts, and cannot name an ADBC driver")
+                .hint("give the adbc: URL to each command, and its password in a variable"));
+        }
         LocationForm::Path => "databaseName",
         LocationForm::JdbcUrl => {
             settings.password = take_option(&mut location, "password");

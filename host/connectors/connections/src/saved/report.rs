@@ -152,7 +152,7 @@ pub fn test_place(locator: &Locator, place: Place) -> Result<ConnectionTest> {
     let versions = connector.versions();
     let security = match place.registration.location_form() {
         LocationForm::Path => Security::Local,
-        LocationForm::ServerUrl | LocationForm::JdbcUrl => connector.security(),
+        LocationForm::ServerUrl | LocationForm::JdbcUrl | LocationForm::AdbcUrl => connector.security(),
     };
     let encrypted = security.is_encrypted();
     Ok(ConnectionTest {

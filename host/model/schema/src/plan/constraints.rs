@@ -195,6 +195,16 @@ pub(super) fn add_all(ends: &Ends, drafts: &[Draft], others: &[Table], plans: &m
         draft.add_blind_keys(ends, |column| linked.contains(&(position, column)), name, plan);
         draft.add_table_details(ends, plan);
         draft.add_late_counter(ends, plan);
+        note_idle_keys(ends, plan);
+    }
+}
+
+fn note_idle_keys(ends: &Ends, plan: &mut TablePlan) {
+    let Table { primary_key, indexes, foreign_keys, .. } = &plan.table;
+    let has_keys = !primary_key.is_empty() || !foreign_keys.is_empty() || indexes.iter().any(|index| index.unique);
+    if has_keys && ends.from.syntax().get_keys_enforced() && !ends.to.syntax().get_keys_enforced() {
+        let message = format!("{} records its keys, but takes rows that break them", ends.to.mapper().id());
+        plan.notes.push(Finding::new(Code::MeaningChanged, message).object("keys"));
     }
 }
 

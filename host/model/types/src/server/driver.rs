@@ -1,7 +1,12 @@
-//! What the JDBC connector asks of a dialect that has no protocol, beyond its driver's metadata.
+//! What the JDBC and ADBC connectors ask of a dialect that has no protocol, beyond its driver's metadata.
 
 use super::known::{Query, Trait, Vocabulary};
 
+pub const LISTED_TABLES: Query = Query::new("listed_tables", &["schema_text", "name_text"], "name kind");
+pub const LISTED_COLUMNS: Query =
+    Query::new("listed_columns", &["schema_text", "name_text"], "table name type is_nullable default is_generated");
+pub const LISTED_KEYS: Query =
+    Query::new("listed_keys", &["schema_text", "name_text"], "table kind name column parent parent_column");
 pub const ATTACHMENTS: Query = Query::new("attachments", &["schema_text", "name_text"], "label");
 pub const DEPENDENT_VIEWS: Query = Query::new("dependent_views", &["schema_text", "name_text"], "schema name");
 pub const UPDATE_TRIGGERS: Query = Query::new("update_triggers", &["schema_text", "name_text"], "label");
@@ -27,6 +32,9 @@ pub const FEW_CASTS_TO_TEXT: Trait = Trait("few_casts_to_text");
 pub const VOCABULARY: Vocabulary = Vocabulary {
     protocol: None,
     queries: &[
+        LISTED_TABLES,
+        LISTED_COLUMNS,
+        LISTED_KEYS,
         ATTACHMENTS,
         DEPENDENT_VIEWS,
         UPDATE_TRIGGERS,

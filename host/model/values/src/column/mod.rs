@@ -12,8 +12,7 @@ use arrow_array::{
 };
 use arrow_buffer::NullBuffer;
 pub use builder::ValuesBuilder;
-pub(crate) use carrier::Carrier;
-use carrier::Tick;
+pub(crate) use carrier::{Carrier, Tick};
 use side::SideCells;
 
 use crate::Cell;

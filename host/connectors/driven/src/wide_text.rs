@@ -5,7 +5,8 @@ use typehop_findings::{Error, Result};
 use typehop_plugin::Crossing;
 use typehop_values::{Batch, Cell};
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::Link;
 
 pub fn is_wide(field: &Field) -> bool {
     field.bound.binding.read_as == Some(Crossing::Utf16)
@@ -22,7 +23,7 @@ pub fn decode<'a>(bytes: &'a [u8], scratch: &'a mut String) -> Cell<'a> {
     if rest.is_empty() { Cell::Text(scratch) } else { Cell::BrokenText(bytes) }
 }
 
-impl JdbcConnection {
+impl<L: Link> Connection<L> {
     /// For a query that cannot stand inside another: the fields, with their texts left to the driver.
     pub fn fields_unnested(&mut self, scan: &Scan<'_>) -> Option<Vec<Field>> {
         if !matches!(scan.from, TableOrQuery::Query(_)) || !scan.fields.iter().any(is_wide) {

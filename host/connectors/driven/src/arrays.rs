@@ -7,7 +7,6 @@ use typehop_plugin::{Domain, Kind};
 use typehop_values::{Cell, write_text};
 
 use crate::forms::settle;
-use crate::wire::{Item, WireReader, garbled};
 
 const MOST_DIMENSIONS: u32 = 64;
 
@@ -23,35 +22,6 @@ pub fn element_types(column_type: &str) -> Vec<&str> {
         bare.unwrap_or(array).strip_suffix(" ARRAY").or(bare)
     }
     std::iter::successors(Some(element(column_type).unwrap_or(column_type)), |array| element(array)).collect()
-}
-
-/// Appends an item of a reply, with all that it contains.
-pub fn to_json(
-    item: Item<'_>,
-    rest: &mut WireReader<'_>,
-    leaf: &Domain,
-    column_type: &str,
-    json: &mut String,
-) -> Result<()> {
-    let (open, close) = match item {
-        Item::Cell(cell) => return scalar(settle(cell, leaf, column_type, &mut String::new()), leaf, json),
-        Item::List => ('[', ']'),
-        Item::Record => ('{', '}'),
-        Item::End => return Err(garbled()),
-    };
-    json.push(open);
-    for index in 0.. {
-        let item = rest.item()?;
-        if matches!(item, Item::End) {
-            break;
-        }
-        if index > 0 {
-            json.push(if open == '{' && index % 2 == 1 { ':' } else { ',' });
-        }
-        to_json(item, rest, leaf, column_type, json)?;
-    }
-    json.push(close);
-    Ok(())
 }
 
 /// The form of an array that does not start at 1, given its bounds as `[0:1][1:3]`.
@@ -76,7 +46,8 @@ pub fn literal(json: &str, spell: &impl Fn(&str) -> String) -> Result<String> {
     Ok(format!("{literal}={}", tree.in_braces(spell)))
 }
 
-fn scalar(cell: Cell<'_>, domain: &Domain, json: &mut String) -> Result<()> {
+/// Appends one element.
+pub fn push_element(cell: Cell<'_>, domain: &Domain, json: &mut String) -> Result<()> {
     let mut text = String::from(if cell == Cell::Null { "null" } else { "" });
     write_text(cell, domain, &mut text);
     let is_bare = match cell {
@@ -120,7 +91,9 @@ impl Tree {
         match self {
             Self::Null => json.push_str("null"),
             Self::Text(value) if leaf.kind == Kind::Nested => json.push_str(value),
-            Self::Text(text) => scalar(settle(Cell::Text(text), leaf, column_type, &mut String::new()), leaf, json)?,
+            Self::Text(text) => {
+                push_element(settle(Cell::Text(text), leaf, column_type, &mut String::new()), leaf, json)?
+            }
             Self::List(elements) => {
                 json.push('[');
                 for (index, element) in elements.iter().enumerate() {
@@ -131,6 +104,15 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// JSON in which every element is a string or null.
+    pub fn in_strings(&self) -> String {
+        match self {
+            Self::Null => "null".into(),
+            Self::Text(text) => Value::from(text.as_str()).to_string(),
+            Self::List(all) => format!("[{}]", all.iter().map(Self::in_strings).collect::<Vec<_>>().join(",")),
+        }
     }
 
     /// `{"a",NULL}`, as a server that picks the type reads an array.

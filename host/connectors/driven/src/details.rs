@@ -7,10 +7,11 @@ use typehop_sql::{KeyTrigger, sequence_of_default};
 use typehop_types::server::Query;
 use typehop_types::server::driver::{COMPUTED_COLUMNS, SEQUENCE_COUNTER, TABLE_DETAILS, TRIGGER_TEXTS};
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::Link;
 use crate::metadata::MetadataRow;
 
-impl JdbcConnection {
+impl<L: Link> Connection<L> {
     pub fn add_details(&mut self, table: &mut Table) -> Result<()> {
         let lexer = Lexer::new(self.mapper.syntax());
         for row in self.about(TABLE_DETAILS, 3, &table.name)? {

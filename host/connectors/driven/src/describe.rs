@@ -7,7 +7,8 @@ use typehop_plugin::{Domain, Jdbc, Kind};
 use typehop_schema::{Column, DefaultValue, Identity, Table, TableName, quote_exact, read_default};
 use typehop_types::{Declared, Reported};
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::{Link, Metadata};
 use crate::metadata::MetadataRow;
 
 // The columns of `DatabaseMetaData.getColumns`.
@@ -21,8 +22,20 @@ const COLUMN_DEF: usize = 13;
 const IS_AUTOINCREMENT: usize = 23;
 const IS_GENERATEDCOLUMN: usize = 24;
 
-impl JdbcConnection {
+impl<L: Link> Connection<L> {
     pub fn describe(&mut self, given: &TableName) -> Result<Option<Table>> {
+        let described = if self.lists_by_queries() { self.listed_table(given)? } else { self.reported_table(given)? };
+        let Some((mut table, is_table)) = described else { return Ok(None) };
+        if is_table {
+            let left_out = self.ask("session.left_out", 1, self.session.left_out.clone(), &table.name)?;
+            table.left_out.extend(left_out.iter().flatten().map(|row| row.text(1)));
+            self.add_details(&mut table)?;
+        }
+        Ok(Some(table))
+    }
+
+    /// As the driver has it, and whether it is a table and no view.
+    fn reported_table(&mut self, given: &TableName) -> Result<Option<(Table, bool)>> {
         let any_case = self.mapper.syntax().get_names_ignore_case();
         let mut found = self.objects(given.schema.as_deref(), Some(&given.name))?.pop();
         if found.is_none() && any_case {
@@ -31,19 +44,16 @@ impl JdbcConnection {
         }
         let Some(object) = found else { return Ok(None) };
         let name = TableName { schema: given.schema.clone(), name: object.name.clone() };
-        let mut table = Table { columns: self.columns(&name)?, name: name.clone(), ..Table::default() };
+        let mut table = Table { columns: self.columns(&name)?, name, ..Table::default() };
         if object.is_table() {
             self.add_keys(&mut table, given)?;
-            let left_out = self.ask("session.left_out", 1, self.session.left_out.clone(), &name)?;
-            table.left_out.extend(left_out.iter().flatten().map(|row| row.text(1)));
-            self.add_details(&mut table)?;
         }
-        Ok(Some(table))
+        Ok(Some((table, object.is_table())))
     }
 
     /// Types are as a result reports them, which is what a query would get too; the rest is from the catalogue.
     fn columns(&mut self, table: &TableName) -> Result<Vec<Column>> {
-        let listed = self.metadata("columns", table.schema.as_deref(), Some(&table.name));
+        let listed = self.metadata(Metadata::Columns, table.schema.as_deref(), Some(&table.name));
         let mut whole_types =
             self.ask("session.column_types", 2, self.session.column_types.clone(), table)?.unwrap_or_default();
         // A DESCRIBE goes on with sections such as `# Partition Information`, whose headings have no type.
@@ -53,34 +63,40 @@ impl JdbcConnection {
         let listed_by_name = by_name(&listed, COLUMN_NAME);
         let whole_types_by_name = by_name(&whole_types, 1);
         let names = listed.iter().map(|row| row.text(COLUMN_NAME)).chain(whole_types.iter().map(|row| row.text(1)));
-        let mut columns = match self.selected_columns(table, names.collect()) {
-            Ok(columns) => columns,
-            Err(error) if listed.is_empty() && whole_types.is_empty() => return Err(error),
-            Err(_) if listed.is_empty() => {
+        let is_typed = !whole_types.is_empty() || listed.iter().all(|row| row.get(TYPE_NAME).is_some());
+        let asks_result = L::RESULTS_NAME_TYPES || !is_typed;
+        let mut columns = match asks_result.then(|| self.selected_columns(table, names.collect())) {
+            Some(Ok(columns)) => columns,
+            Some(Err(error)) if listed.is_empty() && whole_types.is_empty() => return Err(error),
+            _ if listed.is_empty() => {
                 whole_types.iter().map(|row| Column::new(row.text(1), Declared::new(row.text(2)))).collect()
             }
             // A type may be barred from results, or the user from the rows.
-            Err(_) => {
+            _ => {
                 let places = [COLUMN_NAME, TYPE_NAME, DATA_TYPE, COLUMN_SIZE, DECIMAL_DIGITS, COLUMN_SIZE];
-                listed.iter().map(|row| column(row, places, true)).collect()
+                listed.iter().map(|row| reported_column(row, places, true)).collect()
             }
         };
         for column in &mut columns {
             if let Some(row) = listed_by_name.get(column.name.as_str()) {
                 column.nullable = row.get(NULLABLE) != Some("0");
                 column.generated = row.is_yes(IS_GENERATEDCOLUMN) && !row.is_yes(IS_AUTOINCREMENT);
-                let default = row.get(COLUMN_DEF).and_then(|text| read_default(self.mapper.syntax(), text));
-                let counts = matches!(&default, Some(DefaultValue::Expression(sql)) if sql.starts_with("nextval("));
-                column.identity = (row.is_yes(IS_AUTOINCREMENT) || counts).then(Identity::default);
-                if column.identity.is_none() && !column.generated {
-                    column.default = default;
-                }
+                self.add_default(column, row.get(COLUMN_DEF), row.is_yes(IS_AUTOINCREMENT));
             }
             if let Some(row) = whole_types_by_name.get(column.name.as_str()) {
                 column.declared = Declared::new(row.text(2));
             }
         }
         Ok(columns)
+    }
+
+    pub(crate) fn add_default(&self, column: &mut Column, default: Option<&str>, is_counter: bool) {
+        let default = default.and_then(|text| read_default(self.mapper.syntax(), text));
+        let counts = matches!(&default, Some(DefaultValue::Expression(sql)) if sql.starts_with("nextval("));
+        column.identity = (is_counter || counts).then(Identity::default);
+        if column.identity.is_none() && !column.generated {
+            column.default = default;
+        }
     }
 
     /// Those of `SELECT *`, then the invisible ones, which only the catalogue's `names` have.
@@ -108,9 +124,7 @@ impl JdbcConnection {
 
     pub fn query_columns(&mut self, sql: &str) -> Result<Vec<Column>> {
         tracing::debug!("describing {sql}");
-        let rows = self.link.call("columns", |request| request.text(sql))?.reader().rows()?;
-        let mut columns: Vec<_> =
-            rows.into_iter().map(MetadataRow).map(|row| column(&row, [1, 2, 3, 4, 5, 6], row.is_yes(7))).collect();
+        let mut columns = self.link.result_columns(sql)?;
         for Column { declared, .. } in &mut columns {
             // A result may not say what an enum's labels are.
             let Domain { kind, labels, .. } = self.mapper.read(declared)?.domain;
@@ -127,7 +141,7 @@ fn by_name(rows: &[MetadataRow], name: usize) -> HashMap<&str, &MetadataRow> {
 }
 
 /// Given where the row has each fact.
-fn column(
+pub fn reported_column(
     row: &MetadataRow,
     [name, type_name, jdbc, precision, scale, display_size]: [usize; 6],
     signed: bool,

@@ -7,7 +7,8 @@ use typehop_connector::Role;
 use typehop_findings::Result;
 use typehop_schema::{ForeignKey, Index, ReferentialAction, Table, TableName};
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::{Link, Metadata};
 use crate::metadata::MetadataRow;
 
 /// The columns of `getPrimaryKeys`.
@@ -39,25 +40,28 @@ mod index {
     pub const FILTER_CONDITION: usize = 13;
 }
 
-impl JdbcConnection {
+impl<L: Link> Connection<L> {
     /// `given` is the table's name as the caller wrote it.
     pub fn add_keys(&mut self, table: &mut Table, given: &TableName) -> Result<()> {
-        let mut key = self.constraints("primary key", &table.name, &mut table.left_out);
+        let mut key = self.constraints(Metadata::PrimaryKey, &table.name, &mut table.left_out);
         key.sort_by_key(|row| row.number(primary::KEY_SEQ));
         table.primary_key = key.iter().map(|row| row.text(primary::COLUMN_NAME)).collect();
         if self.session.keys_only_sort && !table.primary_key.is_empty() {
-            take_as_order(table, self.link.endpoint.role);
+            take_as_order(table, self.link.endpoint().role);
         }
-        let references = self.constraints("foreign key", &table.name, &mut table.left_out);
+        let references = self.constraints(Metadata::ForeignKey, &table.name, &mut table.left_out);
         table.foreign_keys = self.foreign_keys(references, given);
         self.add_indexes(table)
     }
 
     /// The tables, of any schema, that have a foreign key to one of these.
     pub fn children(&mut self, parents: &[TableName]) -> Result<Vec<TableName>> {
+        if self.lists_by_queries() {
+            return self.listed_children(parents);
+        }
         let mut children = BTreeSet::new();
         for parent in parents {
-            for row in self.constraints("referring key", parent, &mut Vec::new()) {
+            for row in self.constraints(Metadata::ReferringKey, parent, &mut Vec::new()) {
                 let schema = self.schema_beside(parent, &row, foreign::FKTABLE_SCHEM);
                 children.insert(TableName { schema, name: row.text(foreign::FKTABLE_NAME) });
             }
@@ -66,9 +70,9 @@ impl JdbcConnection {
     }
 
     /// Not every driver knows of keys and indexes, and some refuse to be asked of a view.
-    fn constraints(&mut self, what: &str, table: &TableName, left_out: &mut Vec<String>) -> Vec<MetadataRow> {
+    fn constraints(&mut self, what: Metadata, table: &TableName, left_out: &mut Vec<String>) -> Vec<MetadataRow> {
         self.metadata(what, table.schema.as_deref(), Some(&table.name)).unwrap_or_else(|error| {
-            left_out.push(format!("any {what}, which the driver does not report"));
+            left_out.push(format!("any {}, which the driver does not report", what.name()));
             debug!("{table}: {}", error.message);
             Vec::new()
         })
@@ -122,7 +126,7 @@ impl JdbcConnection {
                         !row.is_yes(index::NON_UNIQUE)
                             || amended.iter().flatten().any(|it| it.get(1) == row.get(index::INDEX_NAME))
                     };
-                    let mut rows = self.constraints("index", &table.name, &mut table.left_out);
+                    let mut rows = self.constraints(Metadata::Index, &table.name, &mut table.left_out);
                     rows.retain(|row| row.get(index::INDEX_NAME).is_some());
                     rows.sort_by_key(|row| row.number(index::ORDINAL_POSITION));
                     // A partial index is left out as one on an expression is.
@@ -136,19 +140,24 @@ impl JdbcConnection {
                     rows.iter().map(|row| (row.text(index::INDEX_NAME), is_unique(row), column(row))).collect()
                 }
             };
-        let mut indexes: BTreeMap<String, Index> = BTreeMap::new();
-        for (name, unique, column) in parts {
-            let index = indexes.entry(name.clone()).or_insert(Index::new(Some(name), Vec::new(), unique));
-            index.columns.push(column);
-        }
-        for (name, index) in indexes {
-            if !index.columns.iter().all(|part| table.columns.iter().any(|column| column.name == *part)) {
-                table.left_out.push(format!("index {name}"));
-            } else if index.columns != table.primary_key {
-                table.indexes.push(index);
-            }
-        }
+        take_indexes(table, parts);
         Ok(())
+    }
+}
+
+/// Each part is an index's name, whether it is unique, and one of its columns, in the index's order.
+pub fn take_indexes(table: &mut Table, parts: Vec<(String, bool, String)>) {
+    let mut indexes: BTreeMap<String, Index> = BTreeMap::new();
+    for (name, unique, column) in parts {
+        let index = indexes.entry(name.clone()).or_insert(Index::new(Some(name), Vec::new(), unique));
+        index.columns.push(column);
+    }
+    for (name, index) in indexes {
+        if !index.columns.iter().all(|part| table.columns.iter().any(|column| column.name == *part)) {
+            table.left_out.push(format!("index {name}"));
+        } else if index.columns != table.primary_key {
+            table.indexes.push(index);
+        }
     }
 }
 

@@ -9,12 +9,12 @@ use typehop_schema::{Table, TableName};
 use typehop_types::{Declared, Dialects, Mapper};
 use typehop_values::Batch;
 
-use crate::connection::JdbcConnection;
-use crate::open::open;
-use crate::{bulk, parameter, wide_text};
+use crate::connection::Connection;
+use crate::link::Link;
+use crate::{spelling, wide_text};
 
-pub struct JdbcConnector {
-    connection: JdbcConnection,
+pub struct DrivenConnector<L> {
+    connection: Connection<L>,
     repertoires: Repertoires,
     began_with_foreign_keys: bool,
     /// Since it last connected.
@@ -23,9 +23,9 @@ pub struct JdbcConnector {
     connectors: Connectors,
 }
 
-impl JdbcConnector {
+impl<L: Link> DrivenConnector<L> {
     pub fn connect(endpoint: &Endpoint, dialects: &Dialects, connectors: &Connectors) -> Result<Self> {
-        let connection = open(endpoint, dialects, connectors)?;
+        let connection = L::open(endpoint, dialects, connectors)?;
         let connectors = connectors.clone();
         let mut connected = Self {
             connection,
@@ -45,18 +45,18 @@ impl JdbcConnector {
             TableOrQuery::Table(table) => family.safeguards().own_rows_prefix(self, table)?,
             TableOrQuery::Query(_) => "",
         };
-        let last = self.connection.read_all_but_last(scan, own_rows_prefix, &fetches, deliver)?;
+        let last = L::read_all_but_last(&mut self.connection, scan, own_rows_prefix, &fetches, deliver)?;
         let warning = if family.lists_warnings() {
             family.warning_of_read(self, scan.from, &fetches)?
         } else {
-            self.connection.warning_of_read(scan.from)?
+            self.connection.link.warning_of_read(scan.from)?
         };
-        self.connection.link.endpoint.heed(warning)?;
+        self.connection.link.endpoint().heed(warning)?;
         last.map_or(Ok(()), deliver)
     }
 }
 
-impl Connector for JdbcConnector {
+impl<L: Link> Connector for DrivenConnector<L> {
     fn versions(&self) -> Versions {
         self.connection.about.versions.clone()
     }
@@ -78,7 +78,7 @@ impl Connector for JdbcConnector {
     }
 }
 
-impl Catalog for JdbcConnector {
+impl<L: Link> Catalog for DrivenConnector<L> {
     fn mapper(&self) -> &Mapper {
         &self.connection.mapper
     }
@@ -124,7 +124,7 @@ impl Catalog for JdbcConnector {
     }
 }
 
-impl Source for JdbcConnector {
+impl<L: Link> Source for DrivenConnector<L> {
     fn read(&mut self, scan: &Scan<'_>, deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
         if self.connection.session.reads_a_copy && self.has_written && !self.connection.in_transaction {
             self.connection.reconnect()?;
@@ -142,7 +142,7 @@ impl Source for JdbcConnector {
     }
 }
 
-impl Sink for JdbcConnector {
+impl<L: Link> Sink for DrivenConnector<L> {
     fn publishing(&self) -> Publishing {
         if self.connection.about.has_transactions { Publishing::Transaction } else { Publishing::Immediate }
     }
@@ -150,7 +150,7 @@ impl Sink for JdbcConnector {
     fn adapt(&mut self, table: &TableName, inlets: &mut [Inlet<'_>]) -> Result<()> {
         let repertoires = self.repertoires.clone();
         self.connection.family.adapt(self, table, inlets, &repertoires)?;
-        inlets.iter_mut().for_each(parameter::screen);
+        inlets.iter_mut().for_each(spelling::screen);
         Ok(())
     }
 
@@ -161,8 +161,7 @@ impl Sink for JdbcConnector {
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<u64> {
         self.has_written = true;
-        let fields = bulk::guarded(&self.connection.session, table, fields);
-        self.connection.write(&table.name, &fields, batches)
+        L::write(&mut self.connection, table, fields, batches)
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -174,7 +173,7 @@ impl Sink for JdbcConnector {
     }
 }
 
-impl SqlSession for JdbcConnector {
+impl<L: Link> SqlSession for DrivenConnector<L> {
     fn execute(&mut self, sql: &str) -> Result<()> {
         self.connection.execute(sql)
     }
@@ -228,6 +227,8 @@ impl SqlSession for JdbcConnector {
     fn reopener(&self) -> Option<Reopen> {
         let dialects = self.mapper().dialects().clone();
         let connectors = self.connectors.clone();
-        Some(reopening(&self.connection.link.endpoint, move |endpoint| Self::connect(endpoint, &dialects, &connectors)))
+        Some(reopening(self.connection.link.endpoint(), move |endpoint| {
+            Self::connect(endpoint, &dialects, &connectors)
+        }))
     }
 }

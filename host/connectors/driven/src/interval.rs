@@ -1,4 +1,4 @@
-//! JDBC has no interval, so one crosses as text: in SQL's form where its type names fields, and else in words.
+//! An interval crosses as text: in SQL's form where its type names fields, and else in words.
 
 use typehop_plugin::{Domain, Kind};
 use typehop_values::{Cell, parse};

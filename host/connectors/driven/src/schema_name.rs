@@ -2,9 +2,10 @@
 
 use typehop_plugin::Case;
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::Link;
 
-impl JdbcConnection {
+impl<L: Link> Connection<L> {
     /// As the database takes the name without quotes, unless a schema that is spelled just so has something in it.
     pub fn stored_schema_name(&mut self, given: &str) -> Option<String> {
         let syntax = self.mapper.syntax();

@@ -1,4 +1,4 @@
-//! Asks the driver's `DatabaseMetaData`, and the dialect's own queries of the catalogue.
+//! Asks the driver's metadata, and the dialect's own queries of the catalogue.
 
 use std::fs;
 
@@ -6,7 +6,8 @@ use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::{Sql, TableName};
 use typehop_types::server::driver::UNLISTED_OBJECTS;
 
-use crate::connection::JdbcConnection;
+use crate::connection::Connection;
+use crate::link::{Link, Metadata};
 
 // Columns are named and numbered as in the documentation of `DatabaseMetaData`.
 const TABLE_SCHEM: usize = 2;
@@ -15,6 +16,7 @@ const TABLE_TYPE: usize = 4;
 const FKTABLE_SCHEM: usize = 6;
 
 /// Its columns count from 1.
+#[derive(Clone)]
 pub struct MetadataRow(pub Vec<Option<String>>);
 
 impl MetadataRow {
@@ -43,33 +45,36 @@ pub struct SchemaObject {
 }
 
 impl SchemaObject {
+    pub fn new(name: String, kind: &str) -> Self {
+        Self { name, kind: kind.to_lowercase() }
+    }
+
     pub fn is_table(&self) -> bool {
         ["table", "base table", "partitioned table", "external table", "memory table", "log table"]
             .contains(&self.kind.as_str())
     }
 }
 
-impl JdbcConnection {
-    pub fn metadata(&mut self, what: &str, schema: Option<&str>, table: Option<&str>) -> Result<Vec<MetadataRow>> {
+impl<L: Link> Connection<L> {
+    pub fn metadata(&mut self, what: Metadata, schema: Option<&str>, table: Option<&str>) -> Result<Vec<MetadataRow>> {
         let schema = self.schema(schema);
         let (catalog, schema) =
             if self.about.catalogs_are_schemas { (schema, None) } else { (self.about.catalog.clone(), schema) };
         // Two of the calls take patterns. Drivers differ on escapes, so they are asked for more and filtered.
-        let is_pattern = ["tables", "columns"].contains(&what);
+        let is_pattern = matches!(what, Metadata::Tables | Metadata::Columns);
         let argument =
             |name: Option<&str>| name.map(|name| if is_pattern { name.replace(['\\', '['], "_") } else { name.into() });
         let schema_argument = argument(schema.as_deref());
         let table_argument = argument(table);
-        let reply = self.link.call("metadata", |request| {
-            request.text(what).text(catalog.as_deref()).text(schema_argument.as_deref()).text(table_argument.as_deref())
-        })?;
+        let rows =
+            self.link.metadata(what, catalog.as_deref(), schema_argument.as_deref(), table_argument.as_deref())?;
         let any_case = self.mapper.syntax().get_names_ignore_case();
         let is_same = |(found, wanted): (&str, &str)| found == wanted || any_case && found.eq_ignore_ascii_case(wanted);
         let in_schema = |row: &MetadataRow| row.get(TABLE_SCHEM).zip(schema.as_deref()).is_none_or(is_same);
         let of_table = |row: &MetadataRow| table.is_none_or(|table| row.get(TABLE_NAME) == Some(table));
-        let has_two_schemas = ["foreign key", "referring key"].contains(&what);
+        let has_two_schemas = matches!(what, Metadata::ForeignKey | Metadata::ReferringKey);
         let schemas: &[usize] = if has_two_schemas { &[TABLE_SCHEM, FKTABLE_SCHEM] } else { &[TABLE_SCHEM] };
-        let rows = reply.reader().rows()?.into_iter().map(|mut row| {
+        let rows = rows.into_iter().map(|mut row| {
             for column in schemas {
                 if let Some(Some(schema)) = row.get_mut(column - 1) {
                     schema.truncate(self.unpadded(schema).len());
@@ -99,7 +104,7 @@ impl JdbcConnection {
                 let message = format!(
                     "only the driver's account of the tables is used, because the query `{key}` of the catalogue failed: {why}"
                 );
-                self.link.endpoint.findings.add(Finding::new(Code::CatalogUnread, message));
+                self.link.endpoint().findings.add(Finding::new(Code::CatalogUnread, message));
                 return Ok(None);
             }
         };
@@ -139,11 +144,13 @@ impl JdbcConnection {
     }
 
     pub fn objects(&mut self, schema: Option<&str>, name: Option<&str>) -> Result<Vec<SchemaObject>> {
-        let rows = self.metadata("tables", schema, name).map_err(|error| error.within("cannot list the tables"))?;
-        let mut objects: Vec<_> = rows
-            .iter()
-            .map(|row| SchemaObject { name: row.text(TABLE_NAME), kind: row.text(TABLE_TYPE).to_lowercase() })
-            .collect();
+        let listed = if self.lists_by_queries() {
+            self.listed_objects(schema, name)
+        } else {
+            let object = |row: &MetadataRow| SchemaObject::new(row.text(TABLE_NAME), &row.text(TABLE_TYPE));
+            self.metadata(Metadata::Tables, schema, name).map(|rows| rows.iter().map(object).collect())
+        };
+        let mut objects: Vec<_> = listed.map_err(|error| error.within("cannot list the tables"))?;
         objects.retain(|object| !object.kind.starts_with("system") && !object.kind.contains("index"));
         objects.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(objects)
