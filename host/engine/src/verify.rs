@@ -1,6 +1,7 @@
 //! Whether a target has the same rows as its source, and the same structure.
 
 use std::collections::BTreeMap;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use typehop_connector::Role;
 use typehop_findings::{Code, Finding, Result, Severity};
 pub use typehop_transfer::{Comparison, RowDifference};
 use typehop_transfer::{
-    DiffFile, RejectsFile, TableChoice, VerifyOptions, compare_structure, give_key, select_bound, verify,
+    DiffFile, RejectsFile, TableChoice, VerifyOptions, compare_structure, give_key, select_bound, source_in_lanes,
+    target_in_lanes, verify,
 };
 
 use crate::call::Call;
@@ -38,6 +40,8 @@ pub struct VerifyRequest {
     pub rejects: Option<PathBuf>,
     /// Compares definitions, views and sequences too. Each loss among them fails it, unless it is allowed.
     pub structure: bool,
+    /// How many connections may read a large table on each side. Without it, one does.
+    pub jobs: Option<NonZero<u8>>,
     /// Which findings fail it.
     pub strictness: Strictness,
 }
@@ -88,7 +92,9 @@ impl Engine {
         };
         for comparison in tables.iter().filter(|comparison| !comparison.equal) {
             let evolve = if comparison.missing_columns.is_empty() { "" } else { " --evolve" };
-            let remedy = format!("`typehop copy --mode replace{evolve}` makes the target's rows the source's");
+            let remedy = format!(
+                "`typehop copy --mode replace{evolve}` makes the target's rows the source's, as does `typehop sync` for a database"
+            );
             let mut finding = comparison.difference().advice(remedy);
             if !lists_rows && finding.count > Some(comparison.rows.len() as u64) {
                 finding = finding.option("diff", "FILE.jsonl", "lists every row that differs");
@@ -122,7 +128,8 @@ fn structure_of(tables: &[Comparison], differences: &[Finding]) -> BTreeMap<Stri
 
 /// Gives the rows' comparisons, and the differences in structure.
 fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec<Finding>)> {
-    let VerifyRequest { source, target, tables, names, columns, key, diff, rejects, structure, strictness } = request;
+    let VerifyRequest { source, target, tables, names, columns, key, diff, rejects, structure, jobs, strictness } =
+        request;
     strictness.check()?;
     SourceParts { source, is_script: false, tables, names, columns }.check(call)?;
     check_target(call, target, names, false)?;
@@ -145,6 +152,9 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec
         differences = compare_structure(source.as_mut(), target.as_mut(), tables.clone(), &choice, interrupt)?;
     }
     give_key(&mut tables, key)?;
+    let jobs = jobs.map_or(1, |jobs| jobs.get().into());
+    let mut source = source_in_lanes(source, &tables, (jobs, &|| call.open(&from)), &call.findings)?;
+    let mut target = target_in_lanes(target, (jobs, &|| call.open(&to)));
     let family = connectors::all().family_of(target.mapper().server());
     let comparisons =
         verify(source.as_mut(), (target.as_mut(), family), tables, &mut options, &call.findings, interrupt)?;

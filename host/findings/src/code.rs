@@ -117,6 +117,8 @@ codes! {
     // The run.
     OneJob "one_job" Note "runs use fewer jobs than were asked for",
     NoSnapshot "no_snapshot" Note "sources are not read as of one moment",
+    Resumed "resumed" Note "tables go on from an earlier run",
+    StateNotKept "state_not_kept" Note "tables will be read whole again, as nothing could be noted of them",
     LeftoverRemoved "leftover_removed" Note "leftovers of an earlier run are removed",
     LeftoverKept "leftover_kept" Note "leftovers of this run could not be removed",
     HiddenRows "hidden_rows" Risk "tables have rows that this user may not see",
@@ -126,7 +128,9 @@ codes! {
     RowsNotStored "rows_not_stored" Risk "tables do not hold the rows that they were sent",
     ComputedDifferently "computed_differently" Risk "columns are computed to other values than the source has",
     OtherTableChanged "other_table_changed" Risk "tables that were not chosen would lose rows",
+    MassDelete "mass_delete" Risk "tables would lose more than half of their rows",
     NoRollback "no_rollback" Risk "tables cannot be restored after a failure",
+    KeyRepeated "key_repeated" Refusal "tables have rows that their key does not tell apart",
     Orphans "orphans" Refusal "foreign keys would point at nothing",
     TooManyRejects "too_many_rejects" Refusal "tables have more rows to set aside than is allowed",
     TableFailed "table_failed" Refusal "tables failed",

@@ -12,7 +12,7 @@ use crate::secrecy::{self, Given};
 use crate::terminal::output;
 
 /// The commands whose `--json` prints a document after any failure.
-const WITH_FINDINGS: [&str; 5] = ["assess", "describe", "ddl", "copy", "verify"];
+const WITH_FINDINGS: [&str; 6] = ["assess", "describe", "ddl", "copy", "sync", "verify"];
 
 /// Exits on `--help` and on wrong usage.
 pub fn parse() -> (Cli, Vec<Given>) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use typehop_connector::Field;
 use typehop_findings::{Code, Finding};
-use typehop_schema::{Sql, Table, TablePlan, fit_finding};
+use typehop_schema::{Column, Sql, Table, TablePlan, fit_finding, left_out_finding};
 
 use crate::columns::ColumnPair;
 use crate::gate::Gate;
@@ -37,6 +37,17 @@ pub enum Action {
     Append,
     /// Deletes the old rows and adds the new in one transaction, so the table itself stays.
     Replace,
+    /// Compares the rows, and writes those that differ.
+    Merge(Merging),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Merging {
+    Sync,
+    /// Leaves the rows that the source lacks.
+    Upsert,
+    /// For a table that a resumed copy did not make: it is done if it is equal, and otherwise refused.
+    Confirm,
 }
 
 impl Action {
@@ -45,7 +56,18 @@ impl Action {
             Self::Create(_) => "create",
             Self::Append => "append",
             Self::Replace => "replace",
+            Self::Merge(Merging::Upsert) => "upsert",
+            Self::Merge(_) => "sync",
         }
+    }
+
+    pub(crate) fn is_merge(&self) -> bool {
+        matches!(self, Self::Merge(_))
+    }
+
+    /// Whether the table may end up with rows that the source does not have.
+    pub(crate) fn keeps_other_rows(&self) -> bool {
+        matches!(self, Self::Append | Self::Merge(Merging::Upsert))
     }
 }
 
@@ -64,7 +86,7 @@ impl Job {
         let name = &self.target.name;
         match &self.action {
             Action::Create(plan) => [plan.create(name), plan.after_rows(name), plan.foreign_keys()].concat(),
-            Action::Append => Vec::new(),
+            Action::Append | Action::Merge(_) => Vec::new(),
             Action::Replace => vec![delete_rows(&sql.table(name))],
         }
     }
@@ -96,6 +118,53 @@ impl Job {
         let mut job = Self { target: made.clone(), ..self.clone() };
         job.columns.extend(job.computed.extract_if(.., |pair| !is_computed(pair, made)));
         Cow::Owned(job)
+    }
+
+    /// The job for those of its rows that meet a condition in the source's SQL.
+    pub(crate) fn narrowed(&self, condition: Option<&str>) -> Cow<'_, Self> {
+        let Some(condition) = condition else { return Cow::Borrowed(self) };
+        let mut job = self.clone();
+        let filter = &mut job.source.binding.filter;
+        // The line break ends a last comment.
+        *filter = Some(filter.as_ref().map_or(condition.into(), |own| format!("({own}\n) AND {condition}")));
+        Cow::Owned(job)
+    }
+
+    /// A column that the target computes must come out as the source has it, although it was not written.
+    pub(crate) fn with_computed(&self) -> Self {
+        Self { columns: [self.columns.as_slice(), &self.computed].concat(), ..self.clone() }
+    }
+
+    /// The target's columns that get no value from the source, and that the target does not compute.
+    pub(crate) fn unwritten_columns(&self) -> impl Iterator<Item = &Column> {
+        let is_written = |column: &Column| self.columns.iter().any(|pair| pair.target.name == column.name);
+        self.target.columns.iter().filter(move |column| !column.generated && !is_written(column))
+    }
+
+    /// Whether a trigger or a rule could change what is written, or write elsewhere.
+    pub(crate) fn has_meddlers(&self) -> bool {
+        let could_meddle =
+            |label: &String| matches!(left_out_finding(label).code, Code::TriggerLeftOut | Code::ObjectLeftOut);
+        self.target.left_out.iter().any(could_meddle)
+    }
+
+    /// For one of the computed columns of a table that exists, which cannot be made plain.
+    pub(crate) fn miscomputation(&self, pair: &ColumnPair) -> Finding {
+        let name = &pair.source.name;
+        let message = format!("the target computes column {name}, and its values do not match the source's");
+        let finding = Finding::new(Code::ComputedDifferently, message).table(&self.source.table.name).column(name);
+        finding.advice("change the target's expression, or make its column a plain one")
+    }
+
+    /// Where the key by which rows are paired is among `columns`: the source's, or else the target's.
+    pub(crate) fn pairing_key(&self) -> Vec<usize> {
+        let position = |name: &String| self.columns.iter().position(|pair| pair.target.name == *name);
+        match self.key() {
+            key if key.is_empty() => {
+                self.target.primary_key.iter().map(position).collect::<Option<_>>().unwrap_or_default()
+            }
+            key => key,
+        }
     }
 
     pub(crate) fn source_fields(&self) -> Vec<Field> {

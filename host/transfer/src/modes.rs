@@ -14,4 +14,8 @@ pub enum Mode {
     Append,
     /// Swap its rows for the source's, and keep the table. A file is written anew.
     Replace,
+    /// Add the rows whose keys it lacks, and update those that differ. None is deleted.
+    Upsert,
+    /// Make its rows the source's, by writing only those that differ.
+    Sync,
 }

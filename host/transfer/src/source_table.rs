@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use typehop_connector::{Field, Scan, Source, TableOrQuery};
+use typehop_connector::{Connector, Field, Scan, Source, TableOrQuery};
 use typehop_environment::Interrupt;
 use typehop_findings::Result;
 use typehop_schema::{ColumnOptions, OnMisfit, Override, SpecBinding, Stock, Table, TableName, TableRequest};
@@ -11,6 +11,10 @@ use typehop_types::{Mapper, Typing};
 use typehop_values::Batch;
 
 use crate::spooled::Spooled;
+use crate::statements::{count, if_possible};
+
+/// A table of fewer is not worth splitting, resuming or comparing by ranges.
+pub(crate) const MANY_ROWS: u64 = 10_000;
 
 /// A table or a query of the source.
 #[derive(Clone, Debug)]
@@ -33,6 +37,8 @@ pub struct SourceTable {
     pub(crate) stock: Arc<Stock>,
     /// Its rows, if they were read ahead.
     pub(crate) spooled: Arc<OnceLock<Spooled>>,
+    /// How many those are, once that was needed.
+    pub(crate) counted: Arc<OnceLock<Option<u64>>>,
 }
 
 impl SourceTable {
@@ -48,6 +54,7 @@ impl SourceTable {
             is_indirect: false,
             stock: Arc::default(),
             spooled: Arc::default(),
+            counted: Arc::default(),
         }
     }
 
@@ -63,6 +70,23 @@ impl SourceTable {
 
     pub(crate) fn table_or_query(&self) -> TableOrQuery<'_> {
         self.query.as_deref().map_or(TableOrQuery::Table(&self.table.name), TableOrQuery::Query)
+    }
+
+    /// About how many rows it has. `None` if only reading would tell. A catalog's small estimate may be an old one.
+    pub(crate) fn size(&self, source: &mut dyn Connector) -> Result<Option<u64>> {
+        if let Some(known) = self.counted.get() {
+            return Ok(*known);
+        }
+        let estimate = self.table.estimated_rows;
+        let rows = match source.as_sql_session() {
+            Some(session) if self.query.is_none() && self.spooled.get().is_none() && estimate < Some(MANY_ROWS) => {
+                let syntax = session.mapper().syntax();
+                let query = Scan::new(self.table_or_query(), &[]).select(syntax, &["COUNT(*)".into()]);
+                if_possible(session, |session| count(session, &query))?
+            }
+            _ => estimate,
+        };
+        Ok(*self.counted.get_or_init(|| rows))
     }
 
     /// The policy for one of its columns, given the run's.

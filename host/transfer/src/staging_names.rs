@@ -22,6 +22,11 @@ pub(crate) fn staging_name(sql: &Sql, table: &TableName) -> TableName {
     TableName { name: sql.derived_name(&table.name, &suffix(&format!("{number:04x}"))), ..table.clone() }
 }
 
+/// The one name under which the rows of `table` wait from one resumed run to the next.
+pub(crate) fn lasting_staging_name(sql: &Sql, table: &TableName) -> TableName {
+    TableName { name: sql.derived_name(&table.name, &suffix("kept")), ..table.clone() }
+}
+
 /// The end of a staging table's name, if this is one.
 pub(crate) fn staging_suffix(name: &str) -> Option<&str> {
     let found = &name[name.rfind(MARK)?..];

@@ -6,6 +6,7 @@ mod expressions;
 mod infobright;
 mod jdbc;
 mod mariadb;
+mod merging;
 mod mysql;
 mod objects;
 mod singlestore;

@@ -58,6 +58,7 @@ fn server() -> Server {
         .query("version", "SELECT version() AS version, @@version_comment AS remark")
         .queries(catalog::QUERIES)
         .queries(objects::QUERIES)
+        .queries(crate::merging::QUERIES)
         .with_trait("client_needs_delimiter", true)
         .with_trait("enums_hold_blanks", true)
         .with_trait("parses_json", true)

@@ -14,7 +14,7 @@ pub fn dialect() -> Dialect {
         .manual("https://techdocs.broadcom.com/us/en/vmware-tanzu/data-solutions/tanzu-greenplum/7/greenplum-database/ref_guide-data_types.html")
         .without(LATER_TYPES.split(' '))
         // Its types go by PostgreSQL's version, which the text gives first. A table is spread by the key that it is made with.
-        .server(Server::new().version_pattern(r"\(Greenplum Database ").key_after_rows(false))
+        .server(Server::new().version_pattern(r"\(Greenplum Database ").key_after_rows(false).query("row_address", "").query("row_stamp", ""))
         .natives([Native::new("NUMERIC", Domain::unlimited_decimal().with([Nan])).aliases(["DECIMAL", "DEC"]).digits(1000, 1000)])
         .syntax(
             Syntax::new()

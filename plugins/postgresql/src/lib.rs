@@ -8,6 +8,7 @@ mod expressions;
 mod greenplum;
 mod jdbc;
 mod kingbasees;
+mod merging;
 mod objects;
 mod partitions;
 mod postgresql;

@@ -3,7 +3,7 @@
 use typehop_plugin::Special::*;
 use typehop_plugin::*;
 
-use crate::{adbc, catalog, expressions, jdbc, objects, partitions, user_types};
+use crate::{adbc, catalog, expressions, jdbc, merging, objects, partitions, user_types};
 
 const LARGEST_FIELD: u64 = 1 << 30;
 const LONGEST_VARCHAR: u64 = 10_485_760;
@@ -68,6 +68,7 @@ fn server() -> Server {
         .query("version", "SELECT version()")
         .queries(catalog::QUERIES)
         .queries(objects::QUERIES)
+        .queries(merging::QUERIES)
         .queries(partitions::QUERIES)
         .query("user_types", user_types::USER_TYPES)
         .key_after_rows(true)

@@ -24,6 +24,22 @@ pub trait Safeguards: Sync {
         Ok(None)
     }
 
+    /// For a server that shares no snapshot: starts a new one in each of the sessions, while `keeper` makes the tables'
+    /// writers wait. `false` if they are not of one moment; the first is then still fit to read from.
+    fn start_together(
+        &self,
+        _keeper: &mut dyn SqlSession,
+        _sessions: &mut [&mut dyn SqlSession],
+        _tables: &[TableName],
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether `start_together` could succeed.
+    fn starts_snapshots_together(&self) -> bool {
+        false
+    }
+
     /// Those of the tables that no snapshot covers.
     fn outside_snapshot(&self, _source: &mut dyn SqlSession, _tables: &[TableName]) -> Result<Vec<TableName>> {
         Ok(Vec::new())

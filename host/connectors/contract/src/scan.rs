@@ -2,7 +2,7 @@
 
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::Syntax;
-use typehop_schema::{TableName, quote_exact, quote_table_exact, string_literal};
+use typehop_schema::{TableName, fill, quote_exact, quote_table_exact, string_literal};
 
 use crate::field::Field;
 
@@ -43,6 +43,7 @@ pub enum KeyValue<'a> {
     Integer(i128),
     /// A text, or a value such as a UUID that the source reads from one. Two databases may not sort these alike.
     Text(&'a str),
+    Bytes(&'a [u8]),
 }
 
 impl<'a> Scan<'a> {
@@ -107,10 +108,14 @@ impl<'a> Scan<'a> {
 }
 
 impl KeyValue<'_> {
-    fn literal(self, syntax: &Syntax) -> String {
+    pub fn literal(self, syntax: &Syntax) -> String {
         match self {
             Self::Integer(number) => number.to_string(),
             Self::Text(text) => string_literal(syntax, text),
+            Self::Bytes(bytes) => {
+                let template = syntax.get_expressions().write.get("bytes").map_or("X'{a}'", String::as_str);
+                fill(template, &[("a", &String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))))])
+            }
         }
     }
 }

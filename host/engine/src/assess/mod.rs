@@ -76,6 +76,9 @@ fn run(call: &Call, request: &AssessRequest) -> Result<Assessment> {
     };
     let discreet = |error| if request.no_samples { samples::take_out_of_error(error) } else { error };
     let mut trials: Vec<Trial> = targets.iter_mut().map(plan).collect::<Result<_>>().map_err(discreet)?;
+    let chosen = trials.iter().map(|trial| &trial.chosen[..]).find(|chosen| !chosen.is_empty()).unwrap_or_default();
+    let jobs = request.jobs.map_or(1, |jobs| jobs.get().into());
+    let mut source = typehop_transfer::source_in_lanes(source, chosen, (jobs, &|| call.open(&from)), &call.findings)?;
     trial::count((call, request), source.as_mut(), (&mut trials, &mut targets), None).map_err(discreet)?;
     call.findings.extend(evidence::finding(source.as_ref()));
     let tried = trials.iter().zip(&targets);

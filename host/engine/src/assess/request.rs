@@ -1,3 +1,4 @@
+use std::num::NonZero;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,8 @@ pub struct AssessRequest {
     pub max_rejects: Option<u64>,
     /// It would add, widen and relax the columns of a table that exists. A spec implies it.
     pub evolve: bool,
+    /// How many connections may read a large table. Without it, one does.
+    pub jobs: Option<NonZero<u8>>,
     /// Which findings would stop it.
     pub strictness: Strictness,
     /// Leave the rows' keys and values out of the report.

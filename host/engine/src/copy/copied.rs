@@ -1,13 +1,13 @@
 //! What a copy did to each table.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use typehop_findings::{Code, Finding};
-use typehop_transfer::{Comparison, Job, Plan, RunReport, Status, TableReport};
+use typehop_transfer::{Comparison, Job, Plan, RowChanges, RunReport, Status, TableReport};
 
+use super::CopyRequest;
 use super::preview::{PlannedTable, TableChanges};
 use crate::call::Call;
 
@@ -44,6 +44,9 @@ pub struct CopiedTable {
     pub altered: bool,
     /// Those that were written.
     pub rows: u64,
+    /// For a sync or an upsert, and for a table that a resumed copy found done.
+    #[serde(flatten)]
+    pub changes: Option<RowChanges>,
     /// The rows that were set aside.
     pub rejected: u64,
     /// The columns with values that became NULL, and how many.
@@ -55,12 +58,15 @@ pub struct CopiedTable {
 }
 
 impl Copied {
-    pub(super) fn new(call: &Call, plan: &Plan, run: &RunReport, rejects_file: &Path, left_out: &[String]) -> Self {
+    pub(super) fn new(call: &Call, plan: &Plan, run: &RunReport, request: &CopyRequest, left_out: &[String]) -> Self {
         let mut warnings = unforeseen(call, plan);
         let standing: HashSet<Finding> = call.findings.list().into_iter().collect();
         let mut tables = Vec::new();
         for (job, report) in plan.jobs.iter().zip(&run.tables) {
             let mut table = CopiedTable::new(PlannedTable::new(&call.wording, job), job, report);
+            if request.merges() {
+                table.changes.get_or_insert(RowChanges { inserted: table.rows, ..RowChanges::default() });
+            }
             for withdrawn in job.notes.iter().filter(|it| it.code == Code::ColumnComputed && !standing.contains(it)) {
                 table.planned.notes.retain(|note| *note != call.wording.text(&withdrawn.message));
             }
@@ -75,7 +81,7 @@ impl Copied {
             tables,
             migration: TableChanges::new(&call.wording, plan),
             rejected,
-            rejects_file: (rejected > 0).then(|| rejects_file.display().to_string()),
+            rejects_file: (rejected > 0).then(|| request.rejects_file().display().to_string()),
             not_carried: left_out.to_vec(),
             seconds: run.elapsed.as_secs_f64(),
         }
@@ -92,6 +98,7 @@ impl CopiedTable {
             status: report.status,
             altered: report.altered,
             rows: kept(report.rows),
+            changes: report.changes.filter(|_| report.status == Status::Finished),
             rejected: kept(report.rejected),
             nulled: nulled.filter(|(_, count)| *count > 0).collect(),
             warnings: Vec::new(),

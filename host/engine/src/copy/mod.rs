@@ -16,7 +16,7 @@ use typehop_connector::Role;
 use typehop_environment::Event;
 use typehop_findings::{Code, Error, Result};
 use typehop_transfer::{self as transfer, Board, Failure, Job, Plan, RunConnections, RunOptions};
-pub use typehop_transfer::{MigrationOutcome, Mode, OnMisfit, Status};
+pub use typehop_transfer::{MigrationOutcome, Mode, OnMisfit, RowChanges, Status};
 
 use crate::call::Call;
 use crate::request::left_out;
@@ -46,14 +46,32 @@ impl Engine {
         }
     }
 
+    /// Makes the target's tables equal to the source's, by writing only the rows that differ. It is a copy in
+    /// [`Mode::Sync`], whatever the request's mode.
+    pub fn sync(&self, request: &CopyRequest, control: &Control) -> Report<Copied> {
+        self.copy(&CopyRequest { mode: Mode::Sync, ..request.clone() }, control)
+    }
+
     /// What [`Engine::copy`] would do, and whether it would stop before writing. Nothing is changed.
+    /// For a sync or an upsert the rows are compared, and counted.
     pub fn preview_copy(&self, request: &CopyRequest, control: &Control) -> Report<CopyPreview> {
         let call = Call::new(self, control, request.strictness.policy());
         let request = request.clone();
         let previewed = call.supervise(move |call| {
             request.check(call)?;
-            let Planned { plan, .. } = planning::plan(call, &request, Role::Preview)?;
-            Ok((CopyPreview::new(&call.wording, &plan), plan.migration.halt))
+            let Planned { plan, mut source, mut target, .. } = planning::plan(call, &request, Role::Preview)?;
+            let mut preview = CopyPreview::new(&call.wording, &plan);
+            if request.merges() {
+                let changes = transfer::forecast(
+                    &plan,
+                    source.as_mut(),
+                    target.as_mut(),
+                    &call.findings,
+                    &call.caller.interrupt,
+                )?;
+                preview.tables.iter_mut().zip(changes).for_each(|(table, changes)| table.changes = changes);
+            }
+            Ok((preview, plan.migration.halt))
         });
         match previewed {
             Ok((preview, Some(halt))) => call.report(Some(preview), Err(halt)),
@@ -108,12 +126,18 @@ fn report_run(call: &Call, request: &CopyRequest, underway: &Underway, outcome: 
         outcome = outcome.map_err(|error| error.hint("`typehop assess` counts all such rows, and can write the mend"));
     }
     let has = |status| run.tables.iter().any(|table| table.status == status);
-    if has(Status::Finished) && (has(Status::Failed) || has(Status::NotStarted)) && request.mode != Mode::Replace {
-        outcome =
-            outcome.map_err(|error| error.hint("the finished tables stay: ⟨option:exclude⟩ them from the next run"));
+    if has(Status::Finished) && (has(Status::Failed) || has(Status::NotStarted)) {
+        let hint = match request.mode {
+            Mode::Create if !request.resume => {
+                Some("the finished tables stay: run it again with ⟨option:resume⟩, or ⟨option:exclude⟩ them")
+            }
+            Mode::Append => Some("the finished tables stay: ⟨option:exclude⟩ them from the next run"),
+            _ => None,
+        };
+        outcome = outcome.map_err(|error| hint.into_iter().fold(error, Error::hint));
     }
     // The run may have found more than the plan did.
     let outcome = outcome.and(left_out::write(call, request.left_out.as_deref(), &plan.objects));
     let left_out = &plan.objects.left_out_after(&call.findings.list());
-    call.report(Some(Copied::new(call, plan, &run, request.rejects_file(), left_out)), outcome)
+    call.report(Some(Copied::new(call, plan, &run, request, left_out)), outcome)
 }

@@ -94,7 +94,8 @@ impl<'a> Chosen<'a> {
         source: &mut dyn Connector,
         target: &dyn Connector,
     ) -> Result<Self> {
-        let tables = transfer::select_bound(source, target.mapper(), &choice, spec)?;
+        let mut tables = transfer::select_bound(source, target.mapper(), &choice, spec)?;
+        transfer::give_key(&mut tables, &request.key)?;
         call.spare_names(&tables);
         let objects = SourceObjects::read(source, &choice, &tables, request.left_out.is_some())?;
         Ok(Self { request, spec, choice, tables, objects })
@@ -119,6 +120,7 @@ impl<'a> Chosen<'a> {
         let options = PlanOptions {
             mode: request.mode,
             on_misfit: request.on_misfit,
+            resume: request.resume,
             evolve: evolves.then_some(spec),
             refusals: request.keep_going.then_some(&call.findings),
         };

@@ -1,7 +1,7 @@
 //! A plan, as a user is shown it.
 
 use serde::Serialize;
-use typehop_transfer::{Job, MigrationOutcome, Plan};
+use typehop_transfer::{Job, MigrationOutcome, Plan, RowChanges};
 
 use crate::call::Wording;
 use crate::types::ColumnMapping;
@@ -35,6 +35,9 @@ pub struct PreviewedTable {
     pub planned: PlannedTable,
     /// Those that make or empty it.
     pub statements: Vec<String>,
+    /// For a sync or an upsert, unless the table would first be altered.
+    #[serde(flatten)]
+    pub changes: Option<RowChanges>,
 }
 
 /// Where a table and its columns go.
@@ -45,7 +48,7 @@ pub struct PlannedTable {
     pub table: String,
     /// Its name in the target.
     pub target_table: String,
-    /// `create`, `append` or `replace`.
+    /// `create`, `append`, `replace`, `upsert` or `sync`.
     pub action: &'static str,
     /// Those that are moved.
     pub columns: Vec<ColumnMapping>,
@@ -84,8 +87,11 @@ pub struct ChangedTable {
 
 impl CopyPreview {
     pub(super) fn new(wording: &Wording, plan: &Plan) -> Self {
-        let table =
-            |job| PreviewedTable { planned: PlannedTable::new(wording, job), statements: job.statements(&plan.sql) };
+        let table = |job| PreviewedTable {
+            planned: PlannedTable::new(wording, job),
+            statements: job.statements(&plan.sql),
+            changes: None,
+        };
         Self {
             statements: plan
                 .new_schemas

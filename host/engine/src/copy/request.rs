@@ -30,6 +30,11 @@ pub struct CopyRequest {
     pub left_out: Option<PathBuf>,
     /// What to do when the target has the table.
     pub mode: Mode,
+    /// The columns by which an upsert or a sync pairs rows: for the one table, or for each of several that has them and
+    /// no key. A table that is made gets them as its primary key.
+    pub key: Vec<String>,
+    /// Go on from where an earlier run of the same request stopped, and leave what a later one would need.
+    pub resume: bool,
     /// What to do with a value that would not arrive unchanged.
     pub on_misfit: OnMisfit,
     /// The JSON Lines file that [`OnMisfit::Reject`] adds to. Without one, it is `rejects.jsonl`.
@@ -42,7 +47,7 @@ pub struct CopyRequest {
     pub evolve: bool,
     /// Read each table back, and compare it with its source.
     pub verify: bool,
-    /// How many tables may be copied at once.
+    /// How many tables, or parts of a large one, may be copied at once.
     pub jobs: NonZero<u8>,
     /// Which findings stop it.
     pub strictness: Strictness,
@@ -59,6 +64,8 @@ impl Default for CopyRequest {
             tables_only: false,
             left_out: None,
             mode: Mode::default(),
+            key: Vec::new(),
+            resume: false,
             on_misfit: OnMisfit::default(),
             rejects: None,
             max_rejects: None,
@@ -88,6 +95,10 @@ impl CopyRequest {
         Err(Error::usage(format!("{idle} rows only under ⟨option:on-misfit⟩ reject")).hint("add that, or leave it out"))
     }
 
+    pub(crate) fn merges(&self) -> bool {
+        matches!(self.mode, Mode::Upsert | Mode::Sync)
+    }
+
     pub(crate) fn rejects_file(&self) -> &Path {
         self.rejects.as_deref().unwrap_or(Path::new("rejects.jsonl"))
     }
@@ -100,10 +111,14 @@ impl CopyRequest {
                 Error::usage("⟨option:rejects⟩ takes a file, and not stdout").hint("name one, such as rejects.jsonl")
             );
         }
+        if !self.key.is_empty() && !self.merges() {
+            return Err(Error::usage("⟨option:key⟩ pairs rows only under ⟨option:mode⟩ upsert")
+                .hint("add that, or give a `key` in a spec"));
+        }
         SourceParts { source, is_script: false, tables, names, columns }.check(call)?;
         check_target(call, target, names, self.evolve)?;
         if target.location == "-" {
-            refuse(&[("mode", self.mode != Mode::Create)], "stdout")?;
+            refuse(&[("mode", self.mode != Mode::Create), ("resume", self.resume)], "stdout")?;
         }
         Ok(())
     }

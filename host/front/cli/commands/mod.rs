@@ -9,6 +9,7 @@ mod dialect;
 mod driver;
 mod plugin;
 mod shell;
+mod sync;
 mod types;
 mod ui;
 mod verify;
@@ -44,6 +45,8 @@ pub enum Command {
     Assess(Box<assess::Arguments>),
     /// Move tables between databases and files, checking every value
     Copy(Box<copy::Arguments>),
+    /// Make a target's tables equal to their source's, writing only the rows that differ
+    Sync(Box<sync::Arguments>),
     /// Compare a target's rows with its source's
     Verify(Box<verify::Arguments>),
     /// Show a source's tables and what their columns can hold
@@ -90,15 +93,19 @@ impl Command {
 pub fn run(front: &Front, command: Command, given: &[Given]) -> Result<()> {
     if let Err(error) = secrecy::take_in(given, front.secrets()) {
         return match command {
-            Command::Assess(_) | Command::Copy(_) | Command::Verify(_) | Command::Describe(_) | Command::Ddl(_) => {
-                front.conclude(Report::<()>::failed(error))
-            }
+            Command::Assess(_)
+            | Command::Copy(_)
+            | Command::Sync(_)
+            | Command::Verify(_)
+            | Command::Describe(_)
+            | Command::Ddl(_) => front.conclude(Report::<()>::failed(error)),
             _ => Err(error),
         };
     }
     match command {
         Command::Assess(arguments) => assess::run(front, *arguments),
         Command::Copy(arguments) => copy::run(front, *arguments),
+        Command::Sync(arguments) => sync::run(front, *arguments),
         Command::Verify(arguments) => verify::run(front, *arguments),
         Command::Describe(arguments) => describe::run(front, *arguments),
         Command::Ddl(arguments) => ddl::run(front, *arguments),

@@ -1,5 +1,6 @@
 //! `typehop verify`: whether a target has the same rows as its source.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -38,6 +39,9 @@ pub struct Arguments {
     /// The file in which the copy set rows aside; those rows are not missing
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
+    /// Read a large table through up to this many connections
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u8>>,
     #[command(flatten)]
     strictness: StrictnessFlags,
     #[command(flatten)]
@@ -62,6 +66,7 @@ impl From<Arguments> for VerifyRequest {
             key: arguments.key,
             diff: arguments.diff,
             rejects: arguments.rejects,
+            jobs: arguments.jobs,
             strictness: arguments.strictness.into(),
         }
     }

@@ -2,10 +2,14 @@ use clap::{Args, ValueEnum};
 use typehop::copy::{Mode, OnMisfit};
 
 #[derive(Args)]
-pub struct ModeFlags {
+pub struct ModeFlag {
     /// What to do when the target has the table
     #[arg(long, value_enum, default_value = "create")]
     mode: ModeName,
+}
+
+#[derive(Args)]
+pub struct MisfitFlag {
     /// What to do with a value that would not arrive unchanged
     #[arg(long, value_enum, default_value = "stop", value_name = "POLICY")]
     on_misfit: OnMisfitName,
@@ -19,6 +23,8 @@ enum ModeName {
     Append,
     /// Swap its rows for the source's, and keep the table
     Replace,
+    /// Add the rows whose keys it lacks, and update the others
+    Upsert,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -33,15 +39,18 @@ enum OnMisfitName {
     Reject,
 }
 
-impl ModeFlags {
+impl ModeFlag {
     pub fn mode(&self) -> Mode {
         match self.mode {
             ModeName::Create => Mode::Create,
             ModeName::Append => Mode::Append,
             ModeName::Replace => Mode::Replace,
+            ModeName::Upsert => Mode::Upsert,
         }
     }
+}
 
+impl MisfitFlag {
     pub fn on_misfit(&self) -> OnMisfit {
         match self.on_misfit {
             OnMisfitName::Stop => OnMisfit::Stop,

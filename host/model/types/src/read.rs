@@ -66,6 +66,11 @@ impl Mapper {
         !self.lineage().natives.find(&reading.column_type).ok().flatten().is_some_and(|found| found.row.native.no_null)
     }
 
+    /// Whether a column of this type can be part of a key.
+    pub fn can_be_key(&self, reading: &Reading) -> bool {
+        !self.lineage().natives.find(&reading.column_type).ok().flatten().is_some_and(|found| found.row.native.no_key)
+    }
+
     /// Reads a type that a person wrote, and refuses one that the database would. A type that no table lists is text,
     /// unless the dialect is without it, or it looks like a slip for one that is listed.
     pub fn read_typed(&self, column_type: &str) -> Result<Reading> {

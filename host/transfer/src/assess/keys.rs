@@ -13,7 +13,7 @@ use super::partial::PartialIndex;
 use super::question::{About, Orphans, Question};
 use super::untested::Untested;
 use crate::gate::{Collations, ComparedKey, Comparer, Nulls, Operand};
-use crate::job::{Action, Job};
+use crate::job::{Action, Job, Merging};
 use crate::modes::OnMisfit;
 use crate::plan::Plan;
 use crate::references::{Directory, Reference};
@@ -134,6 +134,10 @@ impl<'a> Asking<'a, '_> {
     /// Gives the feed for the job's rows, if there is a question.
     fn about_collisions(&mut self, position: usize, rule: Rule<'a>) -> Result<Option<Feed>> {
         let job = self.with.jobs[position];
+        // Which of the target's rows stay is known only once they are paired.
+        if matches!(job.action, Action::Merge(Merging::Upsert)) && job.target.indexes.iter().any(|index| index.unique) {
+            self.leave_untested(position, &rule);
+        }
         let (key, names) = match rule.compared(job, (self.with.from, self.with.target), &mut self.collations)? {
             Collisions::Possible(key, names) => (key, names),
             Collisions::Impossible => return Ok(None),
@@ -161,10 +165,10 @@ impl<'a> Asking<'a, '_> {
         let reference = Reference { child: job.target.name.clone(), key: key.clone() };
         let parent = self.directory.find(&key.parent);
         let orphans = match (&job.action, self.with.target.as_sql_session()) {
-            (Action::Replace, Some(session)) if is_suspended => {
+            (Action::Replace | Action::Merge(_), Some(session)) if is_suspended => {
                 Orphans::Stop { allowed: reference.count_orphans(session, &plan.sql)? }
             }
-            (Action::Append | Action::Replace, Some(session)) => {
+            (Action::Append | Action::Replace | Action::Merge(_), Some(session)) => {
                 match is_suspended || session.began_with_foreign_keys() {
                     true => Orphans::Stop { allowed: 0 },
                     false => Orphans::Stay { are_told: false },
@@ -262,7 +266,7 @@ impl<'a> Asking<'a, '_> {
             };
             self.asked.feeds[position].push(feed(of_foreign_key(columns.into_iter(), &comparers)));
         }
-        if job.is_none_or(|job| matches!(job.action, Action::Append)) {
+        if job.is_none_or(|job| job.action.keeps_other_rows()) {
             self.read_target(&table.name, names, &feed(of_foreign_key(0..names.len(), &comparers)))?;
         }
         self.parent_sets.insert(known_as, (set, comparers.clone()));

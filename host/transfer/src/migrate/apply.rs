@@ -5,12 +5,12 @@ use typehop_environment::Interrupt;
 use typehop_findings::{Code, Error, Finding, Findings, Result};
 use typehop_schema::{Alteration, Sql, TableName, has_type};
 
-use super::state::StateTable;
 use super::steps::Step;
 use super::table::MigrationOutcome;
 use super::{Migration, keys};
 use crate::job::{Action, Job};
 use crate::references::Reference;
+use crate::state::StateTable;
 use crate::statements::{execute, single_number};
 
 impl Migration {

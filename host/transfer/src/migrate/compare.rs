@@ -7,11 +7,11 @@ use typehop_environment::Interrupt;
 use typehop_findings::Result;
 use typehop_schema::{Alteration, Doubt, Evolution, Existing, NewLabel, Sql, Table, TablePlan, Verdict, alike};
 
-use super::state::{DDL, StateTable};
 use super::values::{untyped_columns, verdicts};
 use crate::columns::Pairing;
 use crate::references::Directory;
 use crate::source_table::SourceTable;
+use crate::state::{DDL, StateTable};
 use crate::statements::single_number;
 use crate::targets::Targets;
 

@@ -9,12 +9,12 @@ use typehop_schema::{ChangePolicy, Evolution, Spec, Sql, Table, TableName, Table
 use typehop_types::{Declared, Level};
 
 use super::compare::{Drift, agree_across_keys};
-use super::state::{BACKFILL, DDL, DISABLED, StateTable};
 use super::steps::{Step, alter_steps};
 use super::table::{MigrationOutcome, TableMigration};
 use super::{Migration, keys, losses};
 use crate::modes::Mode;
 use crate::source_table::SourceTable;
+use crate::state::{BACKFILL, DDL, DISABLED, StateTable};
 use crate::targets::Targets;
 
 /// Plans the migration, and lets `targets` describe each table as it will then be.

@@ -5,8 +5,8 @@ use typehop_connector::SqlSession;
 use typehop_findings::Result;
 use typehop_schema::{Deferral, ForeignKey, ReferentialAction, Sql, Table, TableName};
 
-use super::state::{FOREIGN_KEY, StateTable};
 use crate::references::Reference;
+use crate::state::{FOREIGN_KEY, StateTable};
 use crate::statements::execute;
 use crate::targets::Targets;
 

@@ -9,7 +9,6 @@ mod keys;
 mod losses;
 mod mends;
 mod respell;
-mod state;
 mod steps;
 mod swap;
 mod table;
@@ -19,7 +18,6 @@ use std::collections::BTreeMap;
 
 pub(crate) use decide::survey;
 pub(crate) use mends::mending_statements;
-use state::StateTable;
 use steps::Step;
 pub(crate) use swap::Swap;
 use swap::leave_to_old_table;
@@ -28,6 +26,7 @@ use typehop_findings::{Code, Error, Finding};
 use typehop_schema::{Sql, TableName};
 
 use crate::source_table::SourceTable;
+use crate::state::StateTable;
 
 /// What a copy does to the target's tables besides adding rows. Nothing, unless it may evolve them.
 #[derive(Default)]

@@ -7,10 +7,10 @@ use typehop_schema::{Alteration, ColumnChange, Sql, Table, alike, statements};
 use super::keys::drop_for_now;
 use super::losses::refuse_obstacles;
 use super::respell::Respelling;
-use super::state::StateTable;
 use super::table::TableMigration;
 use crate::references::{Directory, Reference};
 use crate::staging_names::staging_name;
+use crate::state::StateTable;
 
 pub(super) enum Step {
     /// Run before the transaction starts.

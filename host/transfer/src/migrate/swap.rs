@@ -6,10 +6,10 @@ use typehop_schema::{ForeignKey, Sql, Table, TableName, TablePlan, statements};
 
 use super::Migration;
 use super::keys::drop_deferrable_for_now;
-use super::state::StateTable;
-use crate::job::{Action, Job};
+use crate::job::Job;
 use crate::references::{Directory, Reference};
 use crate::staging_names::staging_name;
+use crate::state::StateTable;
 use crate::statements::execute;
 
 pub(crate) struct Swap<'a> {
@@ -124,7 +124,7 @@ impl<'a> Swap<'a> {
         staging: &TableName,
     ) -> Result<(Vec<Attachment>, Vec<Reference>)> {
         let Self { sql, table, .. } = *self;
-        let reloaded = self.jobs.iter().filter(|job| !matches!(job.action, Action::Append));
+        let reloaded = self.jobs.iter().filter(|job| !job.action.keeps_other_rows());
         let reloaded = Directory::new(reloaded.map(|job| &job.target.name));
         let mut incoming = self.incoming(target)?;
         // A key that is part of CREATE TABLE names its parent as it will be called.

@@ -3,6 +3,7 @@
 mod created;
 mod expected;
 mod extensions;
+mod merging;
 mod order;
 mod refusals;
 mod untyped;
@@ -19,10 +20,11 @@ use typehop_findings::{Code, Error, Finding, Findings, Result};
 use typehop_schema::{Spec, Sql, Table, TableName};
 
 use crate::columns::{Pairing, adapt};
-use crate::job::{Action, Job};
+use crate::job::{Action, Job, Merging};
 use crate::migrate::{Migration, MigrationOutcome, mending_statements, survey};
 use crate::modes::{Mode, OnMisfit};
 use crate::objects::ObjectPlan;
+use crate::progress::{Progress, origin};
 use crate::source_table::SourceTable;
 use crate::targets::Targets;
 
@@ -30,6 +32,8 @@ use crate::targets::Targets;
 pub struct PlanOptions<'a> {
     pub mode: Mode,
     pub on_misfit: OnMisfit,
+    /// It goes on from what an earlier run left, and leaves what a later one needs.
+    pub resume: bool,
     /// Existing tables may be altered, under this spec's policies.
     pub evolve: Option<&'a Spec>,
     /// With this, a table that exists and a column that is missing are blockers here, and the planning goes on.
@@ -40,6 +44,8 @@ pub struct Plan {
     /// In the order in which they run: parents first.
     pub jobs: Vec<Job>,
     pub on_misfit: OnMisfit,
+    pub(crate) mode: Mode,
+    pub(crate) resume: bool,
     /// The target's schemas that have no tables, and so may not exist.
     pub new_schemas: Vec<String>,
     /// The files that are there, and that its jobs make anew.
@@ -90,6 +96,11 @@ impl Plan {
         self.migration.has_steps() || self.jobs.iter().any(is_rebuilt)
     }
 
+    /// Whether a later run goes by what this one notes in the target.
+    pub(crate) fn notes_progress(&self) -> bool {
+        self.resume || self.mode == Mode::Sync
+    }
+
     pub(crate) fn fills_existing_tables(&self) -> bool {
         !self.undo.is_empty()
     }
@@ -105,7 +116,9 @@ pub fn plan(
     let sql = Sql::new(target.mapper());
     let writes_whole = target.sink()?.publishing() == Publishing::WholeTable;
     let needs_staging = !writes_whole && !sql.syntax().get_transactional_ddl();
+    merging::check_target(target, options)?;
     let pairing = Pairing::new(source.source()?, target);
+    let progress = target.as_sql_session().filter(|_| options.resume).map(|it| Progress::find(it, &sql)).transpose()?;
     let mut targets = Targets::new(target);
     let names = targets.name_all(&source_tables, options.mode != Mode::Create);
     source_tables.iter_mut().for_each(|source_table| source_table.stock = targets.stock.clone());
@@ -125,6 +138,8 @@ pub fn plan(
         return Ok(Plan {
             jobs: Vec::new(),
             on_misfit: options.on_misfit,
+            mode: options.mode,
+            resume: options.resume,
             new_schemas: Vec::new(),
             overwritten: Vec::new(),
             sql,
@@ -164,20 +179,28 @@ pub fn plan(
                 meet(options.refusals, finding.into())?;
                 missing.push(source_table);
             }
-            (true, Mode::Create) if options.refusals.is_some() => {
+            (true, Mode::Create) if options.refusals.is_some() && !options.resume => {
                 meet(options.refusals, already_there(&[name]))?;
                 missing.push(source_table);
             }
-            (true, Mode::Create) => refused.push(name),
+            (true, Mode::Create) if !options.resume => refused.push(name),
             (true, mode) => {
                 let existing = targets.describe(name)?;
-                let action = if mode == Mode::Append { Action::Append } else { Action::Replace };
+                let is_reloaded = migration.outcome(name) == Some(MigrationOutcome::Reload);
+                let is_claimed = match progress.as_ref().filter(|_| !is_reloaded) {
+                    Some(progress) => {
+                        progress.is_claimed(targets.connector.sql_session()?, name, &origin(source, &source_table)?)?
+                    }
+                    None => false,
+                };
+                let action = merging::action_for(mode, is_claimed);
                 let mends = match options.evolve {
                     Some(_) => BTreeMap::new(),
                     None => mending_statements(source.mapper(), &sql, &source_table, &existing)?,
                 };
                 let mut job = existing_job(&pairing, source_table, existing, action, mends, options.refusals)?;
                 let session = targets.connector.sql_session()?;
+                merging::check_key(&job)?;
                 adapt(session, &job.target, &mut job.columns)?;
                 undo.insert(job.target.name.clone(), weigh_risks(session, &mut job)?);
                 jobs.push(job);
@@ -193,6 +216,8 @@ pub fn plan(
     Ok(Plan {
         jobs: order::parents_first(jobs),
         on_misfit: options.on_misfit,
+        mode: options.mode,
+        resume: options.resume,
         new_schemas,
         overwritten,
         sql,
@@ -259,11 +284,18 @@ fn weigh_risks(target: &mut dyn SqlSession, job: &mut Job) -> Result<Undo> {
     let safeguards = target.safeguards();
     let name = &job.target.name;
     let table = &job.source.table.name;
-    if matches!(job.action, Action::Replace) {
+    if matches!(job.action, Action::Merge(Merging::Confirm)) {
+        return Ok(Undo::Rollback);
+    }
+    if !job.action.keeps_other_rows() {
         job.notes.extend(safeguards.risks_of_emptying(target, name)?.into_iter().map(|risk| risk.named_table(table)));
     }
     let undo =
         if target.publishing() == Publishing::Immediate { Undo::Impossible } else { safeguards.undo(target, name)? };
+    // A stand-in has only the source's rows and columns.
+    let needs_own_rows =
+        job.action.is_merge() && (job.action.keeps_other_rows() || job.unwritten_columns().next().is_some());
+    let undo = if undo == Undo::StandIn && needs_own_rows { Undo::Impossible } else { undo };
     if undo == Undo::Impossible {
         let message = format!(
             "{name} has no transactions, or may be a view of a table that has none, so a failure could leave it part done"
@@ -291,5 +323,7 @@ fn already_there(names: &[&TableName]) -> Error {
         .named_table(names[0])
         .option("mode", "append", "adds the rows")
         .option("mode", "replace", "swaps the old rows for them");
-    Error::from(finding).hint("⟨option:exclude⟩ leaves a table out, and ⟨option:into⟩ gives it another name")
+    Error::from(finding)
+        .hint("`typehop sync` writes only the rows that differ")
+        .hint("⟨option:exclude⟩ leaves a table out, and ⟨option:into⟩ gives it another name")
 }

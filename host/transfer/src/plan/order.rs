@@ -84,7 +84,7 @@ fn circles(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Jobs that need each other are one unit: tables whose keys form a circle, a parent and a child whose rows are both
-/// replaced, and the tables that one transaction alters. Every other table is a unit of its own.
+/// replaced or merged, and the tables that one transaction alters. Every other table is a unit of its own.
 pub(super) fn units(sql: &Sql, jobs: &[Job], migrating: &[usize]) -> Vec<Unit> {
     let parents = parents(jobs);
     let mut needs = parents.clone();
@@ -95,7 +95,10 @@ pub(super) fn units(sql: &Sql, jobs: &[Job], migrating: &[usize]) -> Vec<Unit> {
     let mut type_makers = HashMap::new();
     for (position, job) in jobs.iter().enumerate() {
         for &parent in &parents[position] {
-            if matches!((&job.action, &jobs[parent].action), (Action::Replace, Action::Replace)) {
+            if matches!(
+                (&job.action, &jobs[parent].action),
+                (Action::Replace, Action::Replace) | (Action::Merge(_), Action::Merge(_))
+            ) {
                 needs[parent].push(position);
             }
         }
@@ -105,8 +108,15 @@ pub(super) fn units(sql: &Sql, jobs: &[Job], migrating: &[usize]) -> Vec<Unit> {
         });
         needs[position].extend(types.map(|name| *type_makers.entry(name).or_insert(position)));
     }
-    for (one, next) in migrating.iter().zip(migrating.iter().cycle().skip(1)) {
-        needs[*one].push(*next);
+    // A trigger may write to any table, which must then be compared again.
+    let mut merged = Vec::from_iter((0..jobs.len()).filter(|&job| jobs[job].action.is_merge()));
+    if !merged.iter().any(|&job| jobs[job].has_meddlers()) {
+        merged.clear();
+    }
+    for together in [migrating, &merged] {
+        for (one, next) in together.iter().zip(together.iter().cycle().skip(1)) {
+            needs[*one].push(*next);
+        }
     }
 
     let unit = |mut group: Vec<usize>| {

@@ -11,6 +11,7 @@ use typehop_findings::{Code, Error, Finding, Result};
 use super::failure::Failure;
 use super::lock::lock;
 use crate::job::Job;
+use crate::merge::RowChanges;
 use crate::plan::{Plan, Unit};
 use crate::verify::Comparison;
 
@@ -39,6 +40,8 @@ pub struct TableReport {
     /// Its columns were being altered where that commits by itself, so they may differ whatever its status is.
     pub altered: bool,
     pub comparison: Option<Comparison>,
+    /// If its rows were merged.
+    pub changes: Option<RowChanges>,
 }
 
 pub struct RunReport {
@@ -118,6 +121,12 @@ impl Board {
         let state = lock(&self.state);
         let others = state.tables.iter().enumerate().filter(|(job, _)| *job != own && !state.lost.contains(job));
         others.map(|(_, table)| table.rejected).sum()
+    }
+
+    /// Whether a policy kept any row or value from the table.
+    pub(super) fn has_left_out(&self, job: usize) -> bool {
+        let table = &lock(&self.state).tables[job];
+        table.rejected > 0 || table.nulled.iter().any(|nulled| *nulled > 0)
     }
 
     pub(super) fn has_rejected(&self, job: usize) -> bool {

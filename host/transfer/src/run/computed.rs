@@ -59,12 +59,9 @@ impl Worker<'_> {
         if job.computed.is_empty() {
             return Ok(());
         }
-        for pair in self.miscomputed(job, under, earlier)? {
-            let name = &pair.source.name;
-            let message = format!("the target computes column {name}, and its values do not match the source's");
-            let finding = Finding::new(Code::ComputedDifferently, message).table(&job.source.table.name).column(name);
-            harvest.findings.push(finding.advice("change the target's expression, or make its column a plain one"));
-        }
+        harvest
+            .findings
+            .extend(self.miscomputed(job, under, earlier)?.into_iter().map(|pair| job.miscomputation(pair)));
         Ok(())
     }
 

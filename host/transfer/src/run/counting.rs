@@ -2,11 +2,11 @@
 
 use typehop_connector::SqlSession;
 use typehop_findings::{Code, Finding, Result};
-use typehop_schema::{Sql, TableName, left_out_finding};
+use typehop_schema::Sql;
 
 use super::stream::RowCounts;
 use crate::job::{Action, Job};
-use crate::statements::count;
+use crate::statements::{count, own_rows};
 
 /// One table's count, from just before its new rows are written.
 pub(super) struct StoredRows<'a> {
@@ -17,10 +17,8 @@ pub(super) struct StoredRows<'a> {
 
 impl<'a> StoredRows<'a> {
     pub fn start(job: &'a Job, target: &mut dyn SqlSession, sql: &Sql, findings: &mut Vec<Finding>) -> Result<Self> {
-        let could_meddle =
-            |label: &String| matches!(left_out_finding(label).code, Code::TriggerLeftOut | Code::ObjectLeftOut);
         let mut count = Self { job, before: None };
-        if job.target.left_out.iter().any(could_meddle) {
+        if job.has_meddlers() {
             count.before = count.read(target, sql)?;
         }
         if let (Action::Replace, Some(kept @ 1..)) = (&job.action, count.before) {
@@ -71,8 +69,4 @@ impl<'a> StoredRows<'a> {
     fn finding(&self, message: String, rows: u64) -> Finding {
         Finding::new(Code::RowsNotStored, message).named_table(&self.job.source.table.name).count(rows)
     }
-}
-
-pub(super) fn own_rows(target: &mut dyn SqlSession, sql: &Sql, table: &TableName) -> Result<String> {
-    Ok(format!("{}{}", target.safeguards().own_rows_prefix(target, table)?, sql.table(table)))
 }

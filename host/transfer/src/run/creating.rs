@@ -50,6 +50,14 @@ impl<'a> Worker<'a> {
             true => table.create_then_key(under),
             false => (table.create(under), Vec::new()),
         };
+        if let Some(depot) = self.adopt_depot(position, harvest)? {
+            self.rename_depot(&depot, name)?;
+            self.add_all(job, &table.sequence_renames(&depot), harvest)?;
+            let added = self.add_primary_key(job, (table, name), statements(table).1, harvest);
+            added.map_err(|error| failed(error, "write", job))?;
+            self.execute(plan.migration.records(name))?;
+            return self.complete(position, table, name, harvest);
+        }
         let aside = self.waiting_room(table, name);
         let proven =
             aside.as_ref().map(|aside| self.prove_computations(position, (table, aside), harvest)).transpose()?;
@@ -72,15 +80,17 @@ impl<'a> Worker<'a> {
             }
             None => self.execute(plan.migration.records(name))?,
         }
-        self.complete(job, table, name, harvest)
+        self.complete(position, table, name, harvest)
     }
 
-    fn complete(&mut self, job: &Job, table: &TablePlan, under: &TableName, harvest: &mut Harvest) -> Result<()> {
+    fn complete(&mut self, position: usize, table: &TablePlan, under: &TableName, harvest: &mut Harvest) -> Result<()> {
+        let job = &self.run.plan.jobs[position];
         self.run.options.interrupt().check()?;
         self.execute(table.needed_after_rows(under))
             .and_then(|()| self.add_all(job, &table.additions(under), harvest))
             .map_err(|error| failed(error, "index", job))?;
-        advance_counters(self.target.sql_session()?, &self.run.plan.sql, job, under, &self.run.options.findings)
+        advance_counters(self.target.sql_session()?, &self.run.plan.sql, job, under, &self.run.options.findings)?;
+        self.mark_new_table(position, under, harvest)
     }
 
     pub fn create_by_staging(&mut self, unit: &Unit, jobs: &[usize]) -> Result<()> {
@@ -88,8 +98,12 @@ impl<'a> Worker<'a> {
         let swaps = self.swaps(jobs)?;
         let names = || jobs.iter().map(|&job| &plan.jobs[job].target.name);
         let can_rename = names().all(|name| !plan.sql.rename_table(name, name).is_empty());
-        let staged: Vec<TableName> =
-            names().map(|name| if can_rename { staging_name(&plan.sql, name) } else { name.clone() }).collect();
+        let staged_name = |(job, name): (&usize, &TableName)| match self.depots.get(job) {
+            Some(depot) if depot.is_the_table => depot.name.clone(),
+            _ if can_rename => staging_name(&plan.sql, name),
+            _ => name.clone(),
+        };
+        let staged = Vec::from_iter(jobs.iter().zip(names()).map(staged_name));
         let mut made = Vec::new();
         let outcome = (|| {
             let mut harvest = Harvest::default();
@@ -122,6 +136,10 @@ impl<'a> Worker<'a> {
     ) -> Result<()> {
         let job = &self.run.plan.jobs[position];
         let Action::Create(table) = &job.action else { return Ok(()) };
+        if let Some(depot) = self.adopt_depot(position, harvest)? {
+            made.push(depot);
+            return self.complete(position, table, under, harvest);
+        }
         let beside_old = swap.map(|swap| swap.with_free_names(table, short_suffix(under)));
         let table = beside_old.as_ref().unwrap_or(table);
         let aside = self.waiting_room(table, &job.target.name);
@@ -151,7 +169,7 @@ impl<'a> Worker<'a> {
             })?;
             table = Cow::Owned(plainer);
         }
-        self.complete(job, &table, under, harvest)
+        self.complete(position, &table, under, harvest)
     }
 
     /// The rows that are rejected were set aside the first time.

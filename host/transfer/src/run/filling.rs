@@ -4,26 +4,42 @@ use typehop_connector::{SqlSession, Undo};
 use typehop_findings::Result;
 
 use super::counters::advance_counters;
-use super::counting::{StoredRows, own_rows};
+use super::counting::StoredRows;
 use super::guard::KeyGuard;
 use super::harvest::Harvest;
 use super::lock::lock;
+use super::merging::{Way, is_about_order};
 use super::worker::{Run, Worker};
 use crate::job::{Action, delete_rows};
 use crate::plan::Unit;
-use crate::statements::execute;
+use crate::statements::{execute, own_rows};
 
 impl Worker<'_> {
     pub fn copy_in_transaction(&mut self, unit: &Unit, jobs: &[usize]) -> Result<()> {
-        let Run { plan, options, board, incoming, .. } = self.run;
-        let (created, existing): (Vec<usize>, Vec<usize>) =
-            jobs.iter().partition(|&&job| matches!(plan.jobs[job].action, Action::Create(_)));
-        let unprotected: Vec<usize> = jobs.iter().copied().filter(|&job| plan.undo(job) == Undo::Impossible).collect();
-        unprotected.iter().try_for_each(|&job| self.source.rehearse(plan, job, options))?;
+        let Run { plan, options, .. } = self.run;
+        let is_filled = |job: &usize| plan.undo(*job) == Undo::Impossible && !plan.jobs[*job].action.is_merge();
+        jobs.iter().copied().filter(is_filled).try_for_each(|job| self.source.rehearse(plan, job, options))?;
         if unit.migrates {
             options.interrupt().check()?;
             plan.migration.begin(self.session()?)?;
         }
+        let merges = jobs.iter().any(|&job| plan.jobs[job].action.is_merge());
+        match self.try_in_transaction(unit, jobs, Way::InPlace) {
+            Err(error) if merges && is_about_order(&error) && options.findings.check().is_ok() => {
+                tracing::debug!("the rows cannot be merged in place: {error}");
+                self.try_in_transaction(unit, jobs, Way::AnyOrder)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn try_in_transaction(&mut self, unit: &Unit, all: &[usize], way: Way) -> Result<()> {
+        let Run { plan, options, board, incoming, .. } = self.run;
+        let (merged, jobs): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&job| plan.jobs[job].action.is_merge());
+        let (created, existing): (Vec<usize>, Vec<usize>) =
+            jobs.iter().partition(|&&job| matches!(plan.jobs[job].action, Action::Create(_)));
+        let unprotected: Vec<usize> = jobs.iter().copied().filter(|&job| plan.undo(job) == Undo::Impossible).collect();
+        let mut merger = self.merger(&merged, way, unit.migrates)?;
         let swaps = self.swaps(&created)?;
         let mut guard = KeyGuard::new(plan, &existing, incoming, self.session()?)?;
 
@@ -34,11 +50,12 @@ impl Worker<'_> {
                 plan.migration.alter(worker.session()?, &plan.sql, options.interrupt())?;
                 worker.remember_rows(&plan.migrating_jobs())?;
             }
+            merger.merge(worker, &mut harvest)?;
             guard.before(worker.session()?, &plan.sql)?;
             let lifted = worker.lift_unvalidated(&existing)?;
             worker.empty(&existing)?;
             let mut counts = Vec::new();
-            for &position in jobs {
+            for &position in &jobs {
                 let job = &plan.jobs[position];
                 if let Action::Create(table) = &job.action {
                     worker.create_in_transaction(position, table, swaps.get(&position), &mut harvest)?;
@@ -57,7 +74,7 @@ impl Worker<'_> {
                 board.update(position, |report| report.rows = stored);
             }
             if !plan.needs_staging {
-                worker.advance_counters(&existing)?;
+                worker.advance_counters(&[&merged[..], &existing].concat())?;
             }
             worker.note_broken_keys(&created, &mut harvest)?;
             let keys = worker.keys_of(&created, &[]);
@@ -68,9 +85,10 @@ impl Worker<'_> {
                 worker.add_keys(&keys, &mut harvest)?;
             }
             worker.read_back_unpublished(&created, &[], &mut harvest).map(|()| adding_keys)
-        })?;
-        self.commit(jobs, harvest)?;
-        drop(adding_keys);
+        });
+        let committed = adding_keys.and_then(|_adding_keys| self.commit(all, harvest));
+        let released = merger.release(self);
+        committed.and(released)?;
 
         guard.release(self.session()?)?;
         swaps.into_values().try_for_each(|swap| swap.release(self.session()?))?;
@@ -78,7 +96,7 @@ impl Worker<'_> {
             plan.migration.end(self.session()?)?;
         }
         // Where DDL commits by itself, the counters wait until the rows are safe.
-        if plan.needs_staging { self.tidy_counters(&existing) } else { Ok(()) }
+        if plan.needs_staging { self.tidy_counters(&[merged, existing].concat()) } else { Ok(()) }
     }
 
     fn empty(&mut self, jobs: &[usize]) -> Result<()> {

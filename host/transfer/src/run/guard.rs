@@ -12,12 +12,23 @@ use crate::plan::Plan;
 use crate::references::{Directory, Reference};
 use crate::statements::execute;
 
-/// For each job that replaces rows, the foreign keys that point at its table from tables that are not replaced.
+/// For each job that replaces rows, the foreign keys that point at its table from tables that are not replaced. The same
+/// for those that merge.
 pub(crate) fn incoming(plan: &Plan, target: &mut dyn SqlSession) -> Result<Vec<Vec<Reference>>> {
+    let replaced = from_outside(plan, target, |action| matches!(action, Action::Replace))?;
+    let merged = from_outside(plan, target, Action::is_merge)?;
+    Ok(replaced.into_iter().zip(merged).map(|(replaced, merged)| [replaced, merged].concat()).collect())
+}
+
+fn from_outside(
+    plan: &Plan,
+    target: &mut dyn SqlSession,
+    is_inside: fn(&Action) -> bool,
+) -> Result<Vec<Vec<Reference>>> {
     let mut incoming = vec![Vec::new(); plan.jobs.len()];
-    let replaced = plan.jobs.iter().enumerate().filter(|(_, job)| matches!(job.action, Action::Replace));
+    let inside = plan.jobs.iter().enumerate().filter(|(_, job)| is_inside(&job.action));
     let (positions, names): (Vec<usize>, Vec<TableName>) =
-        replaced.map(|(at, job)| (at, job.target.name.clone())).unzip();
+        inside.map(|(at, job)| (at, job.target.name.clone())).unzip();
     if names.is_empty() {
         return Ok(incoming);
     }
@@ -57,6 +68,7 @@ pub(super) struct KeyGuard {
     /// What enforces them again.
     tighten: Vec<String>,
     has_tables: bool,
+    /// The tables that lose rows.
     replaced: Vec<TableName>,
     losses_before: HashMap<String, i64>,
 }
@@ -104,6 +116,44 @@ impl KeyGuard {
             return Ok(Self { unchecked: counted(forward), incoming, ..guard });
         }
         Ok(Self { unchecked: counted(forward.clone()), incoming, forward, ..guard })
+    }
+
+    /// As `new`, for tables whose rows are merged. Their keys are loosened only if rows are to come and go in any order.
+    pub fn for_merging(
+        plan: &Plan,
+        jobs: &[usize],
+        incoming: &[Vec<Reference>],
+        target: &mut dyn SqlSession,
+        loosens: bool,
+    ) -> Result<Self> {
+        let tables = || jobs.iter().map(|&job| &plan.jobs[job].target);
+        let directory = Directory::new(tables().map(|table| &table.name));
+        let own = tables().flat_map(|table| {
+            table.foreign_keys.iter().map(|key| Reference { child: table.name.clone(), key: key.clone() })
+        });
+        let mut keys = Vec::from_iter(jobs.iter().flat_map(|&job| incoming[job].clone()).chain(own));
+        let guard = Self {
+            has_tables: !jobs.is_empty(),
+            replaced: tables().map(|table| table.name.clone()).collect(),
+            ..Self::default()
+        };
+        let counted = |keys: &[Reference]| keys.iter().map(|key| (key.clone(), 0)).collect();
+        let has_hidden_children =
+            |&job: &usize| plan.jobs[job].notes.iter().any(|note| note.code == Code::HiddenTables);
+        if (!keys.is_empty() || jobs.iter().any(has_hidden_children)) && target.enforce_foreign_keys(false)? {
+            return Ok(Self { is_suspended: true, unchecked: counted(&keys), ..guard });
+        }
+        keys.retain(|reference| loosens && directory.find(&reference.key.parent).is_some());
+        if plan.needs_staging && !keys.is_empty() {
+            Migration::set_aside(target, &plan.sql, &keys)?;
+            return Ok(Self { unchecked: counted(&keys), ..guard });
+        }
+        Ok(Self { unchecked: counted(&keys), forward: keys, ..guard })
+    }
+
+    /// Whether the database checks no key and follows no cascade meanwhile.
+    pub fn is_suspended(&self) -> bool {
+        self.is_suspended
     }
 
     pub fn before(&mut self, target: &mut dyn SqlSession, sql: &Sql) -> Result<()> {
@@ -156,7 +206,7 @@ impl KeyGuard {
         }
         for (table, losses) in target.safeguards().losses_beside(target, &self.replaced)? {
             if self.losses_before.get(&table).is_some_and(|before| losses > *before) {
-                let message = format!("by a cascade or a trigger, the replace would delete or unlink rows of {table}");
+                let message = format!("by a cascade or a trigger, the copy would delete or unlink rows of {table}");
                 findings.push(Finding::new(Code::OtherTableChanged, message).named_table(&table));
             }
         }

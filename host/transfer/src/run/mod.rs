@@ -5,6 +5,8 @@ mod computed;
 mod counters;
 mod counting;
 mod creating;
+mod crew;
+mod depot;
 mod details;
 mod failure;
 mod filling;
@@ -13,12 +15,16 @@ mod guard;
 mod harvest;
 mod keep_going;
 mod lock;
+mod merging;
+mod noting;
 mod objects;
 mod options;
+mod outlet;
 mod proof;
 mod publish;
 mod read_back;
 mod rejects;
+mod resuming;
 mod source;
 mod staging;
 mod stand_in;
@@ -42,11 +48,12 @@ use rejects::Rejects;
 pub(crate) use rejects::too_many_rejects;
 use source::SourceSnapshot;
 use typehop_connector::SqlSession;
-use typehop_findings::{Code, Error, Finding, Result};
+use typehop_findings::{Error, Result};
 use worker::{Run, Worker};
 
 use crate::job::Job;
 use crate::plan::Plan;
+use crate::progress::Progress;
 
 /// Stops at the first failure, unless it is to keep going. The tables that were finished by then stay, and the board says which they are.
 pub fn run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, board: &Board) {
@@ -63,10 +70,11 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
     if plan.needs_staging {
         plan.altered_jobs().into_iter().try_for_each(|job| source.rehearse(plan, job, options))?;
     }
-    let mut incoming = Vec::new();
+    let (mut incoming, mut progress) = (Vec::new(), None);
     if let Some(session) = target.as_sql_session() {
         prepare(plan, session, options, board)?;
         incoming = guard::incoming(plan, session)?;
+        progress = plan.notes_progress().then(|| Progress::find(session, &plan.sql)).transpose()?;
     }
     let run = &Run {
         plan,
@@ -74,27 +82,15 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
         board,
         open_target,
         incoming,
+        progress,
         tables: plan.jobs.iter().flat_map(Job::names).collect(),
         with_other_rows: plan.jobs.iter().filter(|it| it.source.has_other_rows()).map(|it| &it.target.name).collect(),
         rejects: Rejects::new(&options.rejects),
         adding_keys: Mutex::new(()),
         earlier_rows: Mutex::new(HashMap::new()),
     };
-    let wanted = options.jobs.min(board.waiting_units()).max(1);
-    let mut workers = Vec::new();
-    if target.sink()?.takes_several_writers() {
-        for source in source.helpers(wanted - 1, open_source)? {
-            // A server that has no more connections to give is no reason to stop.
-            let Ok(target) = open_target() else { break };
-            workers.push(Worker { run, source, target });
-        }
-    }
-    workers.insert(0, Worker { run, source, target });
-    if workers.len() < wanted {
-        let why = "no more can share the source's snapshot, or write to the target";
-        let message = format!("{} of {wanted} jobs run: {why}", workers.len());
-        options.findings.add(Finding::new(Code::OneJob, message));
-    }
+    let mut workers = crew::gather(run, source, target, open_source)?;
+    workers[0].claim_new_tables()?;
 
     // A trigger on one table may write to another, so the rows that appends find are all taken before any write.
     let migrating = plan.migrating_jobs();
@@ -118,6 +114,10 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
         workers[0].make_after_tables()?;
     }
 
+    if all_arrived && plan.resume {
+        workers[0].forget_progress()?;
+    }
+
     if options.verify && ran_to_the_end {
         let unverified = Mutex::new((0..plan.jobs.len()).filter(|&job| board.status(job) == Status::Finished));
         let next = || lock(&unverified).next();
@@ -137,7 +137,7 @@ fn prepare(plan: &Plan, target: &mut dyn SqlSession, options: &RunOptions, board
 }
 
 fn try_prepare(plan: &Plan, target: &mut dyn SqlSession, options: &RunOptions, board: &Board) -> Result<()> {
-    staging::drop_abandoned(plan, target, &options.findings)?;
+    staging::drop_abandoned(plan, target, plan.resume, &options.findings)?;
     if plan.migrating_jobs().is_empty() {
         for job in plan.altered_jobs() {
             board.update(job, |table| table.altered = true);

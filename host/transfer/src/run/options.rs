@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use typehop_connector::Connector;
 use typehop_environment::{Caller, Interrupt};
-use typehop_findings::{Findings, Result};
+use typehop_findings::Findings;
 
-pub(crate) type Open<'a> = &'a (dyn Fn() -> Result<Box<dyn Connector>> + Sync);
+use crate::lanes::Open;
 
 /// The connections that made the plan, and how to get more. The interrupt should watch them all.
 pub struct RunConnections<'a> {
@@ -17,7 +17,7 @@ pub struct RunConnections<'a> {
 }
 
 pub struct RunOptions {
-    /// How many tables to copy at once.
+    /// How many tables, or parts of a large one, to copy at once.
     pub jobs: usize,
     /// Read every table back once all are committed.
     pub verify: bool,

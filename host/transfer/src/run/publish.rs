@@ -71,6 +71,7 @@ impl Worker<'_> {
             Some(true) => {
                 findings.extend(others);
                 board.set_status(jobs, Status::Finished);
+                self.unnoted.extend(harvest.marks);
             }
             Some(false) => {
                 rejects.take_back(added);

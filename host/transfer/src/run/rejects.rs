@@ -91,6 +91,16 @@ fn ends_with_line(path: &Path) -> io::Result<bool> {
 pub(super) struct PendingRejects(Option<BufWriter<File>>);
 
 impl PendingRejects {
+    pub fn append(&mut self, other: Self) -> Result<()> {
+        let (Some(own), Some(more)) = (&mut self.0, other.0.as_ref()) else {
+            self.0 = self.0.take().or(other.0);
+            return Ok(());
+        };
+        let mut file = more.get_ref();
+        let copied = file.rewind().and_then(|()| io::copy(&mut file, own)).and_then(|_| own.write_all(more.buffer()));
+        copied.or_fail(|| "cannot keep the rejected rows in a temporary file".into())
+    }
+
     pub fn add(&mut self, job: &Job, batch: &Batch, row: usize, rejection: &Rejection) -> Result<()> {
         let sources = job.columns.iter().map(|pair| &pair.source).zip(&batch.columns);
         let values =

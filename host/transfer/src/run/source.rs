@@ -1,14 +1,16 @@
 //! A worker's way to the source: the connections through which every table is read as of one moment.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use typehop_connector::{Connector, Source, SqlSession};
 use typehop_findings::{Code, Finding, Findings, Result};
 use typehop_schema::TableName;
 use typehop_values::Batch;
 
-use super::options::{Open, RunOptions};
+use super::options::RunOptions;
 use crate::job::{Action, Job};
+use crate::lanes::{Lanes, Open, join_snapshot};
 use crate::plan::Plan;
 use crate::sieve::Sieve;
 
@@ -22,7 +24,7 @@ pub(super) struct SourceSnapshot {
 }
 
 impl SourceSnapshot {
-    fn plain(snapshot: Box<dyn Connector>) -> Self {
+    pub fn plain(snapshot: Box<dyn Connector>) -> Self {
         Self { snapshot, frozen: None, checksums: HashMap::new(), is_spooled: false }
     }
 
@@ -35,7 +37,8 @@ impl SourceSnapshot {
     ) -> Result<Self> {
         let mut source = Self::plain(snapshot);
         // One statement sees one moment by itself.
-        if plan.jobs.len() > 1 || options.verify || plan.jobs.iter().any(|job| !job.computed.is_empty()) {
+        let is_read_twice = |job: &Job| !job.computed.is_empty() || job.action.is_merge();
+        if plan.jobs.len() > 1 || options.verify || plan.notes_progress() || plan.jobs.iter().any(is_read_twice) {
             source.freeze(plan, open, &options.findings)?;
         }
         if source.could_block(plan, target)? {
@@ -98,31 +101,17 @@ impl SourceSnapshot {
         Ok(needs_tables_alone && Some(own) == target.safeguards().database_of(target)?)
     }
 
-    /// Up to so many more ways to the same snapshot.
-    pub fn helpers(&mut self, wanted: usize, open: Open<'_>) -> Result<Vec<Self>> {
-        let mut helpers = Vec::new();
-        if wanted == 0 || self.is_spooled {
-            return Ok(helpers);
+    /// Up to so many more connections to the same snapshot.
+    pub fn helpers(&mut self, plan: &Plan, wanted: usize, open: Open<'_>) -> Result<Vec<Box<dyn Connector>>> {
+        if self.is_spooled || self.frozen.is_some() || !self.checksums.is_empty() {
+            return Ok(Vec::new());
         }
-        let Some(session) = self.snapshot.as_sql_session() else { return Ok(helpers) };
-        let Some(joining) = session.safeguards().share_snapshot(session)? else {
-            return Ok(helpers);
-        };
-        while helpers.len() < wanted {
-            let joined = open().and_then(|mut helper| {
-                let session = helper.sql_session()?;
-                session.restart_snapshot()?;
-                session.execute(&joining).map(|()| helper)
-            });
-            match joined {
-                Ok(helper) => helpers.push(Self::plain(helper)),
-                Err(error) => {
-                    tracing::debug!("one more job cannot join the snapshot: {error}");
-                    break;
-                }
-            }
-        }
-        Ok(helpers)
+        join_snapshot(self.snapshot.as_mut(), &Vec::from_iter(plan.jobs.iter().map(|job| &job.source)), wanted, open)
+    }
+
+    #[must_use]
+    pub fn in_lanes(self, lanes: &Arc<Lanes>) -> Self {
+        Self { snapshot: lanes.around(self.snapshot), ..self }
     }
 
     /// For what reads several tables at once.

@@ -10,17 +10,31 @@ use super::worker::Worker;
 use crate::migrate::Migration;
 use crate::plan::Plan;
 use crate::references::{Directory, Reference};
-use crate::staging_names::staging_suffix;
+use crate::staging_names::{lasting_staging_name, staging_suffix};
 use crate::statements::execute;
 
 /// Drops what a killed copy of these same tables left. It is this run's turn at them, so no live run owns any.
-pub(super) fn drop_abandoned(plan: &Plan, target: &mut dyn SqlSession, findings: &Findings) -> Result<()> {
-    if !plan.needs_staging {
-        return Ok(());
-    }
+/// `keeps_waiting_rows`: those that a resumed copy goes on from stay.
+pub(super) fn drop_abandoned(
+    plan: &Plan,
+    target: &mut dyn SqlSession,
+    keeps_waiting_rows: bool,
+    findings: &Findings,
+) -> Result<()> {
+    let is_abandoned = |table: &TableName| {
+        staged_for(plan, table)
+            .is_some_and(|real| !keeps_waiting_rows || *table != lasting_staging_name(&plan.sql, real))
+    };
     let mut abandoned = Vec::new();
     for schema in BTreeSet::from_iter(plan.jobs.iter().map(|job| &job.target.name.schema)) {
-        abandoned.extend(target.tables(schema.as_deref())?.into_iter().filter(|it| staged_for(plan, it).is_some()));
+        // The schema may not be there yet.
+        let tables = target
+            .tables(schema.as_deref())
+            .or_else(|error| if error.is_transient() { Err(error) } else { Ok(Vec::new()) })?;
+        abandoned.extend(tables.into_iter().filter(is_abandoned));
+    }
+    if abandoned.is_empty() {
+        return Ok(());
     }
     free_from_live_tables(plan, target, &abandoned)?;
     drop_all(target, &plan.sql, &abandoned)?;

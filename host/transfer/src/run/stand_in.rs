@@ -8,7 +8,6 @@ use super::board::Status;
 use super::harvest::Harvest;
 use super::staging::drop_all;
 use super::worker::{Run, Worker};
-use crate::job::Action;
 use crate::staging_names::staging_name;
 use crate::statements::execute;
 
@@ -23,7 +22,7 @@ impl Worker<'_> {
             filled: &beside[0],
             spare: &beside[1],
             columns: job.columns.iter().map(|pair| pair.target.name.as_str()).collect(),
-            replaces: matches!(job.action, Action::Replace),
+            replaces: !job.action.keeps_other_rows(),
         };
         let mut outcome = self.write_and_hand_over(position, &stand_in);
         if stand_in.replaces && board.report().tables[position].status == Status::Unknown {

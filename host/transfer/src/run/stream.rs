@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use typehop_connector::{Connector, Sink};
+use typehop_connector::Connector;
 use typehop_environment::{Event, Interrupt};
 use typehop_findings::{Code, Error, Result};
 use typehop_plugin::Kind;
@@ -13,6 +13,7 @@ use typehop_values::Batch;
 
 use super::harvest::Harvest;
 use super::options::RunOptions;
+use super::outlet::Outlet;
 use super::rejects::check_rejects;
 use super::source::read_rows;
 use crate::job::Job;
@@ -25,6 +26,7 @@ const BATCHES_IN_FLIGHT: usize = 3;
 const POLL: Duration = Duration::from_millis(200);
 
 /// What became of a job's rows.
+#[derive(Clone, Default)]
 pub(super) struct RowCounts {
     pub sent: u64,
     /// By the target's own count, if it gives one.
@@ -34,10 +36,17 @@ pub(super) struct RowCounts {
     pub nulled: Vec<u64>,
 }
 
+impl RowCounts {
+    /// Whether the target has every row and value as the source has it.
+    pub fn are_whole(&self) -> bool {
+        self.rejected == 0 && self.nulled.iter().all(|nulled| *nulled == 0)
+    }
+}
+
 /// Moves a job's rows into `table`, and leaves it to the caller to publish them.
 pub(super) fn stream(
     source: &mut dyn Connector,
-    target: &mut dyn Sink,
+    mut target: Outlet<'_>,
     table: &Table,
     mut sieve: Sieve<'_>,
     harvest: &mut Harvest,
@@ -88,7 +97,7 @@ pub(super) fn stream(
             }
             // A silent source may never let go, and the target's locks and journal must not wait for it.
             _ = interrupt.check();
-            _ = target.rollback();
+            target.give_up();
         }
         let read = reader.join().unwrap_or_else(|_| Err(Error::failed("reading stopped on a fault in typehop")));
         match written {
@@ -98,11 +107,16 @@ pub(super) fn stream(
             written => read.and(written),
         }
     })?;
+    Ok(RowCounts { stored, ..reap(tally, harvest) })
+}
+
+/// What the policies did to the rows that were read, none of which is yet counted as stored.
+pub(super) fn reap(tally: Tally<'_>, harvest: &mut Harvest) -> RowCounts {
     let rejected = tally.by_column(Code::RowsRejected).sum();
     let nulled = tally.by_column(Code::ValuesNulled).collect();
-    let counts = RowCounts { sent: tally.rows_read - rejected, stored, rejected, nulled };
+    let counts = RowCounts { sent: tally.rows_read - rejected, stored: 0, rejected, nulled };
     harvest.findings.extend(tally.into_findings());
-    Ok(counts)
+    counts
 }
 
 /// An enum that became a text has a check of its labels.

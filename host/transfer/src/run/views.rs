@@ -4,7 +4,7 @@ use typehop_findings::Result;
 
 use super::objects::{attempt, make_by};
 use super::worker::{Run, Worker};
-use crate::job::Action;
+use crate::job::{Action, Merging};
 use crate::objects::{Step, ViewProof, unproven};
 use crate::statements::{count, execute};
 use crate::verify::{Verdict, compare_view};
@@ -55,6 +55,7 @@ impl Worker<'_> {
                 || job.source.binding.query.is_some()
                 || report.rejected > 0
                 || report.nulled.iter().any(|&nulled| nulled > 0)
+                || matches!(job.action, Action::Merge(Merging::Upsert))
                 || matches!(job.action, Action::Append) && count(self.session()?, &all_rows)? != report.rows
             {
                 return Ok(Some(format!("table {} has other rows than the source's", job.target.name)));

@@ -1,24 +1,29 @@
 //! One pair of connections, and what it does with a unit of tables.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use typehop_connector::{Connector, Publishing, Sink, SqlSession, Undo};
 use typehop_findings::Result;
 use typehop_schema::{Table, TableName};
 
 use super::board::Board;
+use super::depot::Depot;
 use super::harvest::Harvest;
 use super::lock::lock;
-use super::options::{Open, RunOptions};
+use super::options::RunOptions;
+use super::outlet::Outlet;
 use super::rejects::{Rejects, check_rejects};
 use super::source::SourceSnapshot;
 use super::stream::{RowCounts, stream};
 use crate::job::{Action, Job};
+use crate::lanes::{Lanes, Open, more_readers};
 use crate::plan::{Plan, Unit};
+use crate::progress::{Marks, Progress};
 use crate::references::Reference;
 use crate::sieve::Sieve;
-use crate::statements::execute;
+use crate::source_table::MANY_ROWS;
+use crate::statements::{as_written, execute};
 use crate::verify::{EarlierRows, Verifier};
 
 /// What is the same for every worker.
@@ -27,8 +32,10 @@ pub(super) struct Run<'a> {
     pub options: &'a RunOptions,
     pub board: &'a Board,
     pub open_target: Open<'a>,
-    /// For each job that replaces rows, the foreign keys that point at its table from tables that are not replaced.
+    /// For each job that replaces or merges rows, the foreign keys that point at its table from other tables than such.
     pub incoming: Vec<Vec<Reference>>,
+    /// For a sync or a resumed copy.
+    pub progress: Option<Progress>,
     /// Each job's names.
     pub tables: HashSet<String>,
     /// The target's tables whose rows a spec chooses or changes.
@@ -40,19 +47,74 @@ pub(super) struct Run<'a> {
     pub earlier_rows: Mutex<HashMap<usize, EarlierRows>>,
 }
 
+impl Run<'_> {
+    /// Moves rows of the job at this position.
+    pub fn stream(
+        &self,
+        (position, job): (usize, &Job),
+        source: &mut SourceSnapshot,
+        (outlet, table): (Outlet<'_>, &Table),
+        harvest: &mut Harvest,
+    ) -> Result<RowCounts> {
+        let sieve = Sieve::new(job, self.plan.on_misfit);
+        let counts =
+            stream(source.of(job), outlet, table, sieve, harvest, self.options, self.rejected_beside(position));
+        let counts = counts.map_err(|error| error.in_table(&job.source.table.name))?;
+        source.check_read(job, &self.options.findings).map(|()| counts)
+    }
+
+    /// Puts what became of all its rows on the board.
+    pub fn count(&self, position: usize, job: &Job, counts: &RowCounts) -> Result<()> {
+        self.board.update(position, |report| {
+            report.rows = counts.stored;
+            report.rejected = counts.rejected;
+            report.nulled.clone_from(&counts.nulled);
+        });
+        // Other workers may have set rows aside meanwhile.
+        if counts.rejected > 0 {
+            check_rejects(job, counts.rejected + self.rejected_beside(position), self.options)?;
+        }
+        Ok(())
+    }
+
+    fn rejected_beside(&self, position: usize) -> u64 {
+        self.options.max_rejects.map_or(0, |_| self.board.rejected_beside(position))
+    }
+}
+
 pub(super) struct Worker<'a> {
     pub run: &'a Run<'a>,
     pub source: SourceSnapshot,
     pub target: Box<dyn Connector>,
+    /// They help to read the target, for as long as they are given any connections.
+    pub target_lanes: Arc<Lanes>,
+    /// By the job's position: the rows of the unit at hand that are in the target already.
+    pub depots: HashMap<usize, Depot>,
+    /// The marks of tables that were published, until they are noted.
+    pub unnoted: Vec<(usize, Marks)>,
 }
 
-impl Worker<'_> {
+impl<'a> Worker<'a> {
+    pub fn new(run: &'a Run<'a>, source: SourceSnapshot, mut target: Box<dyn Connector>) -> Self {
+        let target_lanes = Arc::<Lanes>::default();
+        if run.options.jobs > 1 && target.as_sql_session().is_some() {
+            target = target_lanes.around(target);
+        }
+        Self { run, source, target, target_lanes, depots: HashMap::new(), unnoted: Vec::new() }
+    }
+
     pub fn copy(&mut self, unit: &Unit) -> Result<()> {
-        let plan = self.run.plan;
         self.run.options.interrupt().check()?;
         if self.target.sink()?.publishing() == Publishing::WholeTable {
             return self.write_whole(&unit.jobs);
         }
+        let copied = self.stock_depots(unit).and_then(|()| self.copy_into_database(unit));
+        self.clear_depots(copied.is_ok());
+        copied.and_then(|()| self.note_progress(unit))
+    }
+
+    fn copy_into_database(&mut self, unit: &Unit) -> Result<()> {
+        let plan = self.run.plan;
         if !plan.needs_staging {
             return self.copy_in_transaction(unit, &unit.jobs);
         }
@@ -61,6 +123,7 @@ impl Worker<'_> {
         for &job in &unit.jobs {
             match (&plan.jobs[job].action, plan.undo(job)) {
                 (Action::Create(_), _) => created.push(job),
+                (Action::Merge(_), Undo::StandIn) => self.sync_by_stand_in(job)?,
                 (_, Undo::StandIn) => self.fill_by_stand_in(job)?,
                 _ => existing.push(job),
             }
@@ -75,7 +138,9 @@ impl Worker<'_> {
         self.target.sql_session()
     }
 
-    pub fn execute(&mut self, statements: Vec<String>) -> Result<()> {
+    /// An index that was built ahead is not made again.
+    pub fn execute(&mut self, mut statements: Vec<String>) -> Result<()> {
+        statements.retain(|statement| !self.depots.values().any(|depot| depot.built_ahead.contains(statement)));
         execute(self.session()?, statements)
     }
 
@@ -93,12 +158,10 @@ impl Worker<'_> {
         harvest: &mut Harvest,
     ) -> Result<RowCounts> {
         let plan = self.run.plan;
-        let mut table = Table { name: under.clone(), ..job.target.clone() };
-        for column in &mut table.columns {
-            if column.identity.is_some() && !job.columns.iter().any(|pair| pair.target.name == column.name) {
-                column.identity = None;
-            }
+        if self.depots.contains_key(&position) {
+            return self.unload_depot(position, job, under, harvest);
         }
+        let table = as_written(&job.target, under, |name| job.columns.iter().any(|pair| pair.target.name == name));
         self.execute(plan.sql.identity_insert(&table, true))?;
         let counts = self.stream(position, job, &table, harvest);
         if counts.is_err() && !self.run.options.keep_going {
@@ -110,23 +173,9 @@ impl Worker<'_> {
 
     /// Moves a job's rows, and puts their counts on the board.
     pub fn stream(&mut self, position: usize, job: &Job, table: &Table, harvest: &mut Harvest) -> Result<RowCounts> {
-        let Run { plan, options, board, .. } = self.run;
-        let sieve = Sieve::new(job, plan.on_misfit);
-        let rejected_beside = || options.max_rejects.map_or(0, |_| board.rejected_beside(position));
-        let counts =
-            stream(self.source.of(job), self.target.sink()?, table, sieve, harvest, options, rejected_beside());
-        let counts = counts.map_err(|error| error.in_table(&job.source.table.name))?;
-        self.source.check_read(job, &options.findings)?;
-        board.update(position, |report| {
-            report.rows = counts.stored;
-            report.rejected = counts.rejected;
-            report.nulled.clone_from(&counts.nulled);
-        });
-        // Other workers may have set rows aside meanwhile.
-        if counts.rejected > 0 {
-            check_rejects(job, counts.rejected + rejected_beside(), options)?;
-        }
-        Ok(counts)
+        let outlet = Outlet::Whole(self.target.sink()?);
+        let counts = self.run.stream((position, job), &mut self.source, (outlet, table), harvest)?;
+        self.run.count(position, job, &counts).map(|()| counts)
     }
 
     /// Runs the body in a transaction, which it leaves open unless it fails.
@@ -169,9 +218,13 @@ impl Worker<'_> {
         let Run { plan, options, board, earlier_rows, .. } = self.run;
         let job = &plan.jobs[position];
         let earlier = lock(earlier_rows).remove(&position);
+        if options.jobs > 1 && job.source.size(self.source.of(job))? >= Some(MANY_ROWS) {
+            self.target_lanes.give(more_readers(self.target.as_mut(), options.jobs, self.run.open_target));
+        }
         let source = self.source.of(job).source()?;
         let comparison =
             Verifier::after_copy(job, plan.on_misfit, source, self.target.as_mut(), earlier, options.interrupt())?;
+        drop(self.target_lanes.take());
         if !comparison.equal {
             let advice = "the rows are committed; look for a trigger on the target, or another writer";
             options.findings.add(comparison.difference().advice(advice));

@@ -10,6 +10,7 @@ use super::choice::TableChoice;
 use super::patterns::{is_among, patterns_in, refuse_idle};
 use super::schemas::matching_schemas;
 use crate::staging_names::staging_suffix;
+use crate::state::is_state_table;
 
 /// Each once, in the order in which they were asked for.
 pub fn find_tables(source: &mut dyn Connector, choice: &TableChoice) -> Result<Vec<TableName>> {
@@ -35,7 +36,7 @@ impl Finder<'_> {
         let key = schema.map(String::from);
         if !self.listings.contains_key(&key) {
             let mut tables = self.source.tables(schema)?;
-            tables.retain(|table| staging_suffix(&table.name).is_none());
+            tables.retain(|table| staging_suffix(&table.name).is_none() && !is_state_table(table));
             self.listings.insert(key.clone(), tables);
         }
         Ok(&self.listings[&key])

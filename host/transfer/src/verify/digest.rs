@@ -81,6 +81,16 @@ impl Digest {
         }
     }
 
+    /// Enough to tell whether another is equal.
+    pub(super) fn total(&self) -> (u64, u128) {
+        (self.rows, self.sum)
+    }
+
+    /// Those that differ, and in which this has any row.
+    pub(super) fn own_differing_buckets(&self, other: &Self) -> Buckets {
+        Buckets::those(|at| self.buckets[at] != other.buckets[at] && self.buckets[at] != 0)
+    }
+
     pub(super) fn differing_buckets(&self, other: &Self) -> Buckets {
         Buckets::those(|at| self.buckets[at] != other.buckets[at])
     }

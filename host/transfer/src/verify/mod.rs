@@ -1,6 +1,7 @@
 //! Compares tables by their rows' values, in any order and across dialects, in bounded memory.
 
 mod comparison;
+mod delta;
 mod diff_file;
 mod digest;
 mod documents;
@@ -20,12 +21,14 @@ mod views;
 use std::collections::HashMap;
 
 pub use comparison::{Comparison, RowDifference};
+pub(crate) use delta::{Change, Delta, Total};
 pub use diff_file::DiffFile;
 pub(crate) use digest::EarlierRows;
 use documents::tell_documents_from_texts;
 pub use keys::give_key;
 use paired::paired;
 pub use rejects_file::RejectsFile;
+pub(crate) use side::Watch;
 use typehop_connector::{Connector, ServerFamily};
 use typehop_environment::Interrupt;
 use typehop_findings::{Code, Finding, Findings, Result};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use typehop_connector::{Scan, Source, TableOrQuery};
+use typehop_connector::{Field, Scan, Source, TableOrQuery};
 use typehop_environment::Interrupt;
 use typehop_findings::Result;
 use typehop_values::{Batch, Cell, Fingerprinter, Values};
@@ -11,7 +11,7 @@ use super::hashes::{Buckets, Fingerprint, RowHashes, bucket_of, mix};
 use crate::columns::{ColumnPair, Decoder};
 use crate::job::Job;
 use crate::modes::OnMisfit;
-use crate::sieve::Sieve;
+use crate::sieve::{Sieve, Sifted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -56,17 +56,39 @@ pub(super) struct Reader<'a> {
     /// A rejects file says which rows were set aside. The policies cannot, since a row may be newer than the copy.
     pub has_rejects_file: bool,
     pub interrupt: &'a Interrupt,
+    /// A condition for the target's rows.
+    pub filter: Option<&'a str>,
+    /// More of the target's columns, which follow the job's and are not compared.
+    pub beside: &'a [Field],
 }
 
-impl Reader<'_> {
+/// Is shown each of the source's batches, with what the policies make of it.
+pub(crate) type Watch<'a> = &'a mut (dyn FnMut(&Batch, &Sifted) -> Result<()> + Send);
+
+impl<'a> Reader<'a> {
+    pub fn new(job: &'a Job, interrupt: &'a Interrupt) -> Self {
+        let copied = (job, OnMisfit::Stop);
+        Self { job, key: job.pairing_key(), copied, has_rejects_file: false, interrupt, filter: None, beside: &[] }
+    }
+
     /// Visits every row, or those of some buckets.
     pub fn read(
         &self,
+        side: (&mut dyn Source, Side),
+        only: Option<&Buckets>,
+        visit: impl FnMut(Row<'_>) -> Result<()>,
+    ) -> Result<RowsRead> {
+        self.read_watched(side, only, &mut |_, _| Ok(()), visit)
+    }
+
+    pub fn read_watched(
+        &self,
         (rows, side): (&mut dyn Source, Side),
         only: Option<&Buckets>,
+        watch: Watch<'_>,
         mut visit: impl FnMut(Row<'_>) -> Result<()>,
     ) -> Result<RowsRead> {
-        let Self { job, key, copied: (copied, on_misfit), has_rejects_file, interrupt } = self;
+        let Self { job, key, copied: (copied, on_misfit), has_rejects_file, interrupt, filter, beside } = self;
         let mut columns = Vec::from_iter(job.columns.iter().map(|pair| Column::new(pair, side)));
         let mut sieve = match side {
             Side::Source => Some(Sieve::new(copied, *on_misfit)).filter(Sieve::may_leave_out),
@@ -82,6 +104,7 @@ impl Reader<'_> {
             let decoded = columns.iter_mut().zip(&batch.columns).map(|(column, values)| column.decode(values));
             let mut decoded = decoded.collect::<Result<Vec<_>>>()?;
             let mut sifted = sieve.as_mut().map(|sieve| sieve.judge(&batch)).transpose()?.unwrap_or_default();
+            watch(&batch, &sifted).inspect_err(|error| own_error = Some(error.clone()))?;
             read.nulled += sifted.nulled.len() as u64;
             if *has_rejects_file {
                 sifted.rejected.clear();
@@ -112,7 +135,11 @@ impl Reader<'_> {
             Side::Source => (&job.source.table.name, job.source.read(rows, &job.source_fields(), &mut deliver)),
             Side::Target => {
                 let name = &job.target.name;
-                (name, rows.read(&Scan::new(TableOrQuery::Table(name), &job.target_fields()), &mut deliver))
+                let fields = [&job.target_fields(), *beside].concat();
+                (
+                    name,
+                    rows.read(&Scan { filter: *filter, ..Scan::new(TableOrQuery::Table(name), &fields) }, &mut deliver),
+                )
             }
         };
         outcome.map_err(|error| own_error.unwrap_or_else(|| error.within(format_args!("cannot read {name}"))))?;

@@ -1,10 +1,8 @@
 //! Compares one table: first by digests, and then by the rows of the buckets that differ.
 
-use std::thread;
-
 use typehop_connector::{Connector, Source};
 use typehop_environment::Interrupt;
-use typehop_findings::{Error, Result};
+use typehop_findings::Result;
 use typehop_schema::TableName;
 use typehop_types::Typing;
 
@@ -18,8 +16,9 @@ use super::set_aside::SetAside;
 use super::side::{Reader, RowsRead, Side};
 use super::tally::Tally;
 use crate::columns::{ColumnPair, adapt, bound_field};
-use crate::job::{Action, Job};
+use crate::job::{Action, Job, Merging};
 use crate::modes::OnMisfit;
+use crate::side_by_side::side_by_side;
 use crate::sieve::Sieve;
 use crate::targets::Targets;
 
@@ -35,13 +34,7 @@ pub struct VerifyOptions {
 
 impl<'a> Verifier<'a> {
     pub fn new(job: &'a Job, interrupt: &'a Interrupt) -> Self {
-        let position = |name: &String| job.columns.iter().position(|pair| pair.target.name == *name);
-
-        let mut key = job.key();
-        if key.is_empty() {
-            key = job.target.primary_key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
-        }
-        Self(Reader { job, key, copied: (job, OnMisfit::Stop), has_rejects_file: false, interrupt })
+        Self(Reader::new(job, interrupt))
     }
 
     pub(super) fn with_options(self, options: &VerifyOptions) -> Self {
@@ -63,7 +56,7 @@ impl<'a> Verifier<'a> {
     ) -> Result<Comparison> {
         let copied = (job, on_misfit);
         // A new table is read as what it turned out to be, not as what was planned.
-        let mut as_built = with_computed(job);
+        let mut as_built = job.with_computed();
         if matches!(job.action, Action::Create(_)) {
             as_built.target = Targets::new(target).describe(&job.target.name)?;
             for pair in &mut as_built.columns {
@@ -80,7 +73,7 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn before_append(job: &Job, target: &mut dyn Source, interrupt: &Interrupt) -> Result<EarlierRows> {
-        Ok(Verifier::new(&with_computed(job), interrupt).digest((target, Side::Target), false)?.0.into())
+        Ok(Verifier::new(&job.with_computed(), interrupt).digest((target, Side::Target), false)?.0.into())
     }
 
     /// As `before_append`, for `miscomputed`.
@@ -162,6 +155,7 @@ impl<'a> Verifier<'a> {
         }
         let mut tally = Tally::default();
         let mut is_steady = true;
+        let is_upsert = matches!(job.action, Action::Merge(Merging::Upsert));
         if !expected.equals(found) {
             let reading = SecondReading {
                 reader: &self.0,
@@ -174,8 +168,8 @@ impl<'a> Verifier<'a> {
             is_steady = ours.1 && theirs.1;
             let matcher = Matcher { width: job.columns.len(), budget: BUDGET / 4, interrupt };
             matcher.differences((ours.0, theirs.0), |difference, occurrences| {
-                // After an append the target has rows of its own.
-                if earlier.is_some() && matches!(difference, Difference::Extra(_)) {
+                // After an append or an upsert the target has rows of its own.
+                if (earlier.is_some() || is_upsert) && matches!(difference, Difference::Extra(_)) {
                     return Ok(());
                 }
                 tally.add(difference, occurrences, (&job.columns, key))?;
@@ -188,15 +182,16 @@ impl<'a> Verifier<'a> {
             tally.extra = found.rows.saturating_sub(accounted_for);
             tally.missing += accounted_for.saturating_sub(found.rows);
         }
-        if tally.rejected == 0 {
+        if tally.rejected == 0 && !is_upsert {
             tally.columns.extend(expected.differing_columns(found));
         }
-        let lacks_only_rejects = is_steady && tally.rejected > 0 && tally.missing + tally.extra + tally.changed == 0;
+        let differs_as_allowed =
+            is_steady && (tally.rejected > 0 || is_upsert) && tally.missing + tally.extra + tally.changed == 0;
         let name = |&at: &usize| job.columns[at].source.name.clone();
         Ok(Comparison {
             table: job.source.table.name.to_string(),
             target_table: job.target.name.to_string(),
-            equal: expected.equals(found) || lacks_only_rejects,
+            equal: expected.equals(found) || differs_as_allowed,
             source_rows: Some(expected.rows.saturating_sub(tally.rejected)),
             target_rows: Some(found.rows),
             missing: Some(tally.missing),
@@ -213,14 +208,9 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// A column that the target computes must come out as the source has it, although it was not written.
-fn with_computed(job: &Job) -> Job {
-    Job { columns: [job.columns.as_slice(), &job.computed].concat(), ..job.clone() }
-}
-
 /// The computed columns, after those that tell the rows apart. The sieve needs them all.
 fn computed_with_key(job: &Job, on_misfit: OnMisfit, interrupt: &Interrupt) -> Job {
-    let mut compared = with_computed(job);
+    let mut compared = job.with_computed();
     let key = Verifier::new(&compared, interrupt).0.key;
     if !key.is_empty() && !Sieve::new(job, on_misfit).may_leave_out() {
         let written = key.iter().filter_map(|&at| job.columns.get(at));
@@ -235,9 +225,5 @@ fn both<T: Send>(
     target: &mut dyn Source,
     read: impl Fn((&mut dyn Source, Side)) -> Result<T> + Sync,
 ) -> Result<(T, T)> {
-    thread::scope(|scope| {
-        let reader = scope.spawn(|| read((source, Side::Source)));
-        let theirs = read((target, Side::Target));
-        Ok((reader.join().unwrap_or_else(|_| Err(Error::failed("reading stopped on a fault in typehop")))?, theirs?))
-    })
+    side_by_side(|| read((source, Side::Source)), || read((target, Side::Target)))
 }

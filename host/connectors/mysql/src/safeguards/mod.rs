@@ -2,6 +2,7 @@
 
 mod engines;
 mod stand_in;
+mod together;
 
 use typehop_connector::{
     Handover, Safeguards, SqlSession, StandIn, TableOrQuery, Trigger, Undo, ask, ask_texts, losses_by_counting,
@@ -48,6 +49,19 @@ impl Safeguards for MysqlSafeguards {
             is_indirect |= views.iter().any(|[view, _]| same_schema.iter().any(|table| table.name == *view));
         }
         Ok(is_indirect)
+    }
+
+    fn starts_snapshots_together(&self) -> bool {
+        true
+    }
+
+    fn start_together(
+        &self,
+        keeper: &mut dyn SqlSession,
+        sessions: &mut [&mut dyn SqlSession],
+        tables: &[TableName],
+    ) -> Result<bool> {
+        together::start(keeper, sessions, tables)
     }
 
     fn outside_snapshot(&self, source: &mut dyn SqlSession, tables: &[TableName]) -> Result<Vec<TableName>> {

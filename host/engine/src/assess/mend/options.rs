@@ -28,6 +28,7 @@ pub fn needed_again(request: &AssessRequest, rejects_rows: bool) -> Vec<String> 
         // A copy has none of these.
         to: _,
         server_version: _,
+        jobs: _,
         no_samples: _,
         emit_spec: _,
         preferred_remedies: _,

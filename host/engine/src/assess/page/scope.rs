@@ -69,6 +69,8 @@ impl Scope {
             (*tables_only, "It makes only plain tables."),
             (*mode == Mode::Append, "It adds to the rows that the target has."),
             (*mode == Mode::Replace, "It replaces the rows that the target has."),
+            (*mode == Mode::Upsert, "It merges its rows with those that the target has."),
+            (*mode == Mode::Sync, "It makes the target's rows the source's."),
             (*evolve, "It may alter the target's tables."),
             (*on_misfit == OnMisfit::Text, "A column with values that do not fit becomes text."),
             (*on_misfit == OnMisfit::Null, "A value that does not fit is left empty."),

@@ -2,6 +2,7 @@
 
 mod summary;
 
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use clap::Args;
 use typehop::{AssessRequest, Result};
 
 use crate::flags::{
-    ColumnFlags, IntoFlags, ModeFlags, NamingFlags, SourceFlags, StrictnessFlags, TableFlags, TargetFlags,
+    ColumnFlags, IntoFlags, MisfitFlag, ModeFlag, NamingFlags, SourceFlags, StrictnessFlags, TableFlags, TargetFlags,
 };
 use crate::front::Front;
 use crate::signals::cancel_on_signal;
@@ -52,13 +53,18 @@ pub struct Arguments {
     #[arg(long)]
     tables_only: bool,
     #[command(flatten)]
-    modes: ModeFlags,
+    mode: ModeFlag,
+    #[command(flatten)]
+    on_misfit: MisfitFlag,
     /// The copy would stop rather than set more than this many rows aside in all
     #[arg(long, value_name = "N")]
     max_rejects: Option<u64>,
     /// The copy would add, widen and relax the columns of a table that exists; --spec implies it
     #[arg(long)]
     evolve: bool,
+    /// Read a large table through up to this many connections
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u8>>,
     #[command(flatten)]
     strictness: StrictnessFlags,
     #[command(flatten)]
@@ -82,10 +88,11 @@ impl From<Arguments> for AssessRequest {
             names: arguments.into.into(),
             columns: arguments.columns.into(),
             tables_only: arguments.tables_only,
-            mode: arguments.modes.mode(),
-            on_misfit: arguments.modes.on_misfit(),
+            mode: arguments.mode.mode(),
+            on_misfit: arguments.on_misfit.on_misfit(),
             max_rejects: arguments.max_rejects,
             evolve: arguments.evolve,
+            jobs: arguments.jobs,
             strictness: arguments.strictness.into(),
             no_samples: arguments.no_samples,
             emit_spec: arguments.emit_spec,

@@ -3,18 +3,14 @@
 mod preview;
 mod summary;
 
-use std::num::NonZero;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use typehop::copy::Copied;
+use typehop::copy::{Copied, Mode};
 use typehop::{Code, CopyRequest, Error, Event, Report, Result};
 
-use crate::flags::{
-    ColumnFlags, IntoFlags, ModeFlags, NamingFlags, SourceFlags, StrictnessFlags, TableFlags, TargetFlags,
-};
+use crate::flags::{ModeFlag, MoveFlags};
 use crate::front::Front;
 use crate::signals::cancel_on_signal;
 use crate::terminal::progress::RowsBar;
@@ -25,86 +21,23 @@ use crate::terminal::progress::RowsBar;
   typehop copy mariadb://localhost/shop shop.db --table 'order*' --on-misfit text --dry-run
   typehop copy @live @reports --query 'SELECT * FROM orders WHERE paid' --into paid --mode replace")]
 pub struct Arguments {
-    /// A URL, a file or @connection
-    source: String,
-    /// A URL, a file or @connection
-    target: String,
     #[command(flatten)]
-    tables: TableFlags,
-    #[command(flatten)]
-    into: IntoFlags,
-    /// Make only tables, with their keys, plain indexes, simple defaults and counters
+    mode: ModeFlag,
+    /// Go on from where the same command stopped, and leave what it would need to; give it to the first run too
     #[arg(long)]
-    tables_only: bool,
-    /// Write what is not carried to this .sql file, each part with its reason
-    #[arg(long, value_name = "FILE")]
-    left_out: Option<PathBuf>,
+    resume: bool,
     #[command(flatten)]
-    modes: ModeFlags,
-    /// The JSON Lines file that rejected rows are added to [default: rejects.jsonl]
-    #[arg(long, value_name = "FILE")]
-    rejects: Option<PathBuf>,
-    /// Fail a table rather than set more than this many rows aside in all
-    #[arg(long, value_name = "N")]
-    max_rejects: Option<u64>,
-    /// After a table fails, go on with the others, and report all failures together
-    #[arg(long)]
-    keep_going: bool,
-    /// Add, widen and relax the columns of a table that exists, as its source needs; --spec implies it
-    #[arg(long)]
-    evolve: bool,
-    /// Print the plan, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Read each table back, and compare it with its source
-    #[arg(long)]
-    verify: bool,
-    /// Copy up to this many tables at once
-    #[arg(long, short, value_name = "N", default_value = "1")]
-    jobs: NonZero<u8>,
-    #[command(flatten)]
-    strictness: StrictnessFlags,
-    #[command(flatten)]
-    columns: ColumnFlags,
-    #[command(flatten)]
-    source_flags: SourceFlags,
-    #[command(flatten)]
-    target_flags: TargetFlags,
-    #[command(flatten)]
-    naming: NamingFlags,
-}
-
-impl From<Arguments> for CopyRequest {
-    fn from(arguments: Arguments) -> Self {
-        Self {
-            tables: arguments.tables.tables(&arguments.source_flags),
-            source: arguments.source_flags.at(arguments.source),
-            target: arguments.target_flags.at(arguments.target, arguments.naming.into()),
-            names: arguments.into.into(),
-            columns: arguments.columns.into(),
-            tables_only: arguments.tables_only,
-            left_out: arguments.left_out,
-            mode: arguments.modes.mode(),
-            on_misfit: arguments.modes.on_misfit(),
-            rejects: arguments.rejects,
-            max_rejects: arguments.max_rejects,
-            keep_going: arguments.keep_going,
-            evolve: arguments.evolve,
-            verify: arguments.verify,
-            jobs: arguments.jobs,
-            strictness: arguments.strictness.into(),
-        }
-    }
+    moving: MoveFlags,
 }
 
 pub fn run(front: &Front, arguments: Arguments) -> Result<()> {
     cancel_on_signal(&front.control);
-    let is_dry_run = arguments.dry_run;
-    let request = CopyRequest::from(arguments);
+    let is_dry_run = arguments.moving.dry_run;
+    let request = CopyRequest { mode: arguments.mode.mode(), resume: arguments.resume, ..arguments.moving.into() };
     if is_dry_run { preview(front, &request) } else { copy(front, &request) }
 }
 
-fn preview(front: &Front, request: &CopyRequest) -> Result<()> {
+pub(super) fn preview(front: &Front, request: &CopyRequest) -> Result<()> {
     let mut report = front.engine.preview_copy(request, &front.control);
     let Some(preview) = &report.result else {
         // With no plan, the document is that of any copy that could not start.
@@ -115,14 +48,14 @@ fn preview(front: &Front, request: &CopyRequest) -> Result<()> {
         });
     };
     if !front.json {
-        preview::print(preview)?;
+        if request.mode == Mode::Sync { preview::print_changes(preview) } else { preview::print(preview) }?;
         // The preview has the alterations in it.
         report.findings.retain(|finding| finding.code != Code::TableAltered);
     }
     front.conclude(report)
 }
 
-fn copy(front: &Front, request: &CopyRequest) -> Result<()> {
+pub(super) fn copy(front: &Front, request: &CopyRequest) -> Result<()> {
     // The rows go to stdout, so nothing else may.
     let is_piped = request.target.location == "-";
     if is_piped && (front.json || request.verify) {

@@ -50,6 +50,17 @@ impl TablePlan {
         restarts.chain(indexes.map(|(_, index)| self.index(under, index))).flatten().collect()
     }
 
+    /// For each index that a CREATE makes: that statement, and one that makes it on `staged` with `suffix` after its name.
+    pub fn staged_indexes(&self, staged: &TableName, suffix: &str) -> Vec<[String; 2]> {
+        let both = |index: &Index| {
+            let name = format!("{}{suffix}", index.name.as_ref()?);
+            let early = self.sql.fits(&name).then(|| Index { name: Some(name), ..index.clone() })?;
+            let [own] = <[String; 1]>::try_from(self.index(&self.table.name, index)).ok()?;
+            own.starts_with("CREATE").then(|| [own, self.index(staged, &early).concat()])
+        };
+        self.table.indexes.iter().filter_map(both).collect()
+    }
+
     /// What runs when every table is there under its own name. Empty where foreign keys are part of `create`.
     pub fn foreign_keys(&self) -> Vec<String> {
         self.table.foreign_keys.iter().flat_map(|key| self.sql.add_foreign_key(&self.table.name, key)).collect()

@@ -6,13 +6,13 @@ use typehop_plugin::Server;
 
 use super::known::{FOREIGN_KEYS_ENFORCED, Query, VERSION, Vocabulary};
 use super::profile::{ServerProfile, version_regex};
-use super::{driver, mysql, objects, postgresql, sqlite};
+use super::{driver, merging, mysql, objects, postgresql, sqlite};
 
 pub const VOCABULARIES: [Vocabulary; 4] =
     [postgresql::VOCABULARY, mysql::VOCABULARY, sqlite::VOCABULARY, driver::VOCABULARY];
 
 /// Any dialect may have these.
-pub const COMMON_QUERIES: [Query; 20] = [
+pub const COMMON_QUERIES: [Query; 28] = [
     VERSION,
     FOREIGN_KEYS_ENFORCED,
     objects::SCHEMAS,
@@ -33,6 +33,14 @@ pub const COMMON_QUERIES: [Query; 20] = [
     objects::CREATE_PARTITION,
     objects::SCRIPT_START,
     objects::USE_SCHEMA,
+    merging::ROW_STAMP,
+    merging::TEMPORARY_SCHEMA,
+    merging::STAGED_NAMES,
+    merging::CREATE_LIKE,
+    merging::DROP_TEMPORARY,
+    merging::UPDATE_FROM,
+    merging::DELETE_MATCHING,
+    merging::ROW_ADDRESS,
 ];
 
 /// Checks the first of a dialect and its ancestors.

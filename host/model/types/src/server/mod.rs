@@ -3,6 +3,7 @@
 mod check;
 pub mod driver;
 mod known;
+pub mod merging;
 pub mod mysql;
 pub mod objects;
 pub mod postgresql;

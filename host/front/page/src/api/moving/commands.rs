@@ -64,7 +64,9 @@ impl Line {
         let mode = match plan.mode {
             Mode::Create => None,
             Mode::Append => Some("append"),
-            Mode::Replace => Some("replace"),
+            Mode::Upsert => Some("upsert"),
+            // The page offers none, and no flag of `copy` comes nearer.
+            Mode::Replace | Mode::Sync => Some("replace"),
         };
         self.option("mode", mode).switch("evolve", plan.evolve).switch("tables-only", plan.tables_only)
     }
