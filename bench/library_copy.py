@@ -10,11 +10,24 @@ from typing import Any
 QUERY = "SELECT * FROM events"
 
 
+def into_duckdb(batches: Any, target: str) -> None:
+    manager = import_module("adbc_driver_manager.dbapi")
+    connection = manager.connect(driver="duckdb", entrypoint="duckdb_adbc_init", db_kwargs={"path": target})
+    with connection, connection.cursor() as cursor:
+        cursor.adbc_ingest("events", batches, mode="create")
+        connection.commit()
+        cursor.execute("ALTER TABLE events ADD PRIMARY KEY (id)")
+        connection.commit()
+
+
 def write(batches: Any, target: str) -> None:
     if target.endswith(".parquet"):
         with import_module("pyarrow.parquet").ParquetWriter(target, batches.schema) as writer:
             for batch in batches:
                 writer.write_batch(batch)
+        return
+    if target.endswith(".duckdb"):
+        into_duckdb(batches, target)
         return
     driver = import_module(f"adbc_driver_{'sqlite' if target.endswith('.db') else 'postgresql'}.dbapi")
     with driver.connect(target) as connection, connection.cursor() as cursor:

@@ -97,6 +97,12 @@ def large_values(rows: int) -> str:
         INSERT INTO large SELECT n, concat(n, body) FROM ({text}) once, generate_series(1, {rows}) n;"""
 
 
+def huge_value(megabytes: int) -> str:
+    text = "SELECT string_agg(md5(concat(part)), '') FROM generate_series(1, 31250) part"
+    return f"""CREATE TABLE huge (id integer PRIMARY KEY, body text); ALTER TABLE huge ALTER body SET STORAGE EXTERNAL;
+        INSERT INTO huge VALUES (1, repeat(({text}), {megabytes}));"""
+
+
 def wide_table(columns: int, rows: int) -> str:
     kinds = ["(n + {at})::integer", "concat('v', (n + {at}) % 90)", "(n / ({at} + 1.0))::real", "n % ({at} + 2) = 0"]
     values = ", ".join(f"{kinds[at % len(kinds)].format(at=at)} AS c{at}" for at in range(columns))

@@ -257,7 +257,7 @@ fn a_target_that_is_mended_between_the_readings_is_not_called_equal() {
         let (writer, seen) = (Arc::clone(&target), Arc::new(AtomicUsize::new(0)));
         let counter = Arc::clone(&seen);
         let proxy = Proxy::start(target.url(), move |statement| {
-            if statement == "(prepared)" && counter.fetch_add(1, Ordering::SeqCst) + 1 == number {
+            if statement.starts_with("(prepared)") && counter.fetch_add(1, Ordering::SeqCst) + 1 == number {
                 writer.sql("UPDATE t SET v = id");
             }
             Verdict::Pass

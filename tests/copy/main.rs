@@ -48,6 +48,7 @@ mod server_limits;
 mod side_by_side;
 mod stored_forms;
 mod structure;
+mod sync;
 mod tls;
 mod tunnels;
 mod types;

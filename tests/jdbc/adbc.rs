@@ -149,3 +149,38 @@ fn many_duckdb_tables_are_described_by_as_few_queries_as_some() {
     assert_eq!(tables[59]["primary_key"], json!(["id"]));
     assert_eq!(Sandbox::with_drivers().run(&["describe", by_jdbc.url(), "--json"]).succeeds().json()["tables"], tables);
 }
+
+#[test]
+fn duckdb_keeps_what_its_own_casts_would_change() {
+    let (sandbox, source, target) = (Sandbox::with_adbc(), Duckdb::new(), Duckdb::new());
+    source.sql(
+        r#"CREATE TABLE t (id int PRIMARY KEY, u int UNIQUE, s STRUCT(g JSON, "a JSON," BIT, n BIGNUM), m MAP(VARCHAR, JSON), g GEOMETRY);
+        INSERT INTO t VALUES (1, 1, ('{"n":0.12345678901234567890123}', '01', 5), MAP {'k': 'null'}, 'POINT(1.5e-10 1e20)'),
+          (2, 2, ('null', NULL, NULL), NULL, NULL)"#,
+    );
+    for mode in ["create", "replace"] {
+        sandbox.run(&["copy", source.url(), target.url(), "--verify", "--mode", mode]).succeeds();
+    }
+    assert_same_rows(&source, &target, &["t", "(SELECT id, s.g IS NULL, m['k'] IS NULL, hex(ST_AsWKB(g)) FROM t)"]);
+}
+
+#[test]
+fn duckdbs_collations_and_comments_are_not_dropped_in_silence() {
+    let (sandbox, source, target) = (Sandbox::with_adbc(), Duckdb::new(), Postgresql::new());
+    source.sql(r#"CREATE TABLE t (a VARCHAR, "b c" VARCHAR NOT NULL COLLATE nocase); COMMENT ON TABLE t IS 'kept'"#);
+    sandbox.run(&["copy", source.url(), target.url()]).succeeds().says(&["b c", "nocase"]);
+    assert_eq!(target.value("SELECT obj_description('t'::regclass)"), "kept");
+}
+
+#[test]
+fn postgresqls_arrays_and_bits_cross_whatever_the_servers_settings() {
+    let (sandbox, source, target) = (Sandbox::with_adbc(), Postgresql::new(), Postgresql::new());
+    source.sql(&format!("ALTER DATABASE {} SET bytea_output = escape", source.name()));
+    source.sql("CREATE TABLE t AS SELECT array['1234'::bytea, '\\xff00'] b, array['ab']::char(4)[] c");
+    sandbox.run(&["copy", &adbc(&source), "t.jsonl", "--table", "t"]).succeeds();
+    let row: serde_json::Value = serde_json::from_slice(&std::fs::read(sandbox.path("t.jsonl")).unwrap()).unwrap();
+    assert_eq!(row, json!({"b": ["31323334", "ff00"], "c": ["ab  "]}));
+    let query = "SELECT B'1010' v, array[B'0110'] w";
+    sandbox.run(&["copy", &adbc(&source), &adbc(&target), "--query", query, "--into", "q"]).succeeds();
+    assert_eq!(target.lines("SELECT * FROM q"), ["1010|{0110}"]);
+}

@@ -351,3 +351,28 @@ fn a_counter_that_cannot_be_moved_later_starts_after_the_highest_value() {
         assert!(ddl.contains("IDENTITY(8,"), "{ddl}");
     }
 }
+
+#[test]
+fn embedded_databases_are_synced_with_standard_sql() {
+    let sandbox = Sandbox::with_drivers();
+    let urls = [crate::H2, crate::HSQLDB, crate::DERBY, crate::DUCKDB];
+    for url in urls {
+        let source = typehop_test_support::Sqlite::new();
+        source.sql(
+            "CREATE TABLE t (id int NOT NULL PRIMARY KEY, seat int NOT NULL UNIQUE); CREATE TABLE bag (n int);
+             INSERT INTO t VALUES (1, 1), (2, 2), (3, 3); INSERT INTO bag VALUES (1), (1), (NULL)",
+        );
+        sandbox.run(&["sync", source.url(), url]).succeeds();
+        source.sql(
+            "UPDATE t SET seat = -seat; UPDATE t SET seat = 3 + seat, id = id * id; DELETE FROM bag WHERE rowid <> 2",
+        );
+        sandbox.run(&["sync", source.url(), url]).succeeds();
+        let rows = crate::lines(&sandbox, url, r#"SELECT "id", "seat" FROM "t" UNION ALL SELECT 0, "n" FROM "bag""#);
+        assert_eq!(
+            std::collections::BTreeSet::from_iter(rows.iter().map(String::as_str)),
+            ["0,1", "1,2", "4,1", "9,0"].into(),
+            "{url}"
+        );
+        assert_eq!(rows.len(), 4);
+    }
+}

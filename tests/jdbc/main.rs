@@ -17,6 +17,8 @@ mod server_limits;
 mod servers;
 #[path = "../copy/stored_forms.rs"]
 mod stored_forms;
+#[path = "../copy/sync/random.rs"]
+mod sync;
 mod tunnels;
 
 use std::fs;

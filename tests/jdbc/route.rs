@@ -3,16 +3,18 @@
 use typehop_test_support::{Database, Outcome, Sandbox};
 
 pub const SENDS_ROWS_WHOLE: bool = true;
+/// The routes that a slow test takes: from each database to those that are so many places after it.
+pub const STRIDES: &[usize] = &[1];
 
 pub fn sandbox() -> Sandbox {
     Sandbox::with_drivers()
 }
 
 pub fn run(sandbox: &Sandbox, command: &str, source: &dyn Database, target: &dyn Database, flags: &[&str]) -> Outcome {
-    sandbox.run(&[&[command, &jdbc_url(source), &jdbc_url(target)], flags].concat())
+    sandbox.run(&[&[command, &url(source), &url(target)], flags].concat())
 }
 
-fn jdbc_url(database: &dyn Database) -> String {
+pub fn url(database: &dyn Database) -> String {
     match database.url().split_once('@') {
         Some(("postgresql://test", place)) => format!("jdbc:postgresql://{place}?user=test"),
         Some(("mariadb://test:test", place)) => format!("jdbc:mariadb://{place}?user=test&password=test"),

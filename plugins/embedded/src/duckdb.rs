@@ -106,7 +106,14 @@ impl TypeRule for Containers {
         let has = |field| value.origin.as_ref().is_none_or(|origin| origin.column_type.to_uppercase().contains(field));
         match element.kind {
             Kind::Nested => {
-                let both_ways = from_json.read_sql("to_json({})").read_as(Crossing::Text);
+                let both_ways = match value.origin.as_ref().and_then(|origin| with_texts(&origin.column_type)) {
+                    Some(plain) => Binding::new()
+                        .read_sql(format!("to_json(CAST({{}} AS {plain}))"))
+                        .write_sql(format!("CAST(CAST({{}} AS JSON) AS {plain})"))
+                        .write_as(Crossing::Text),
+                    None => from_json.read_sql("to_json({})"),
+                };
+                let both_ways = both_ways.read_as(Crossing::Text);
                 Some(if has("DECIMAL") || has("BLOB") { both_ways.before_write(survives_json) } else { both_ways })
             }
             _ if lists.is_empty() => None,
@@ -116,6 +123,26 @@ impl TypeRule for Containers {
             _ => None,
         }
     }
+}
+
+/// The type with VARCHAR for each field that JSON would round, take for a NULL, or not give back. `None` if it has none.
+fn with_texts(column_type: &str) -> Option<String> {
+    let (mut plain, mut quote) = (String::new(), None);
+    for letter in column_type.chars() {
+        match quote {
+            Some(open) => quote = Some(open).filter(|open| *open != letter),
+            None if matches!(letter, '"' | '\'') => quote = Some(letter),
+            None if matches!(letter, ',' | ')' | '[') => {
+                let start = plain.rfind([' ', '(']).map_or(0, |at| at + 1);
+                if ["JSON", "BIT", "BIGNUM"].contains(&plain[start..].to_uppercase().as_str()) {
+                    plain.replace_range(start.., "VARCHAR");
+                }
+            }
+            None => {}
+        }
+        plain.push(letter);
+    }
+    (plain != column_type).then_some(plain)
 }
 
 /// Over ADBC every list crosses as JSON of texts, a blob's being hex digits.

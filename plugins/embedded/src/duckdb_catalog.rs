@@ -31,7 +31,16 @@ const KEYS: &str = r#"
       UNION ALL SELECT database_name, schema_name, table_name, index_name, NULL, if(is_unique, 'unique', 'index'),
         replace(regexp_replace(unnest(expressions::VARCHAR[]), '^"(.*)"$', '\1'), '""', '"'), NULL,
         generate_subscripts(expressions::VARCHAR[], 1)
-      FROM duckdb_indexes())
+      FROM duckdb_indexes()
+      UNION ALL SELECT database_name, schema_name, table_name, '', NULL, 'comment', comment, NULL, 0
+      FROM duckdb_tables() WHERE comment <> ''
+      UNION ALL SELECT database_name, schema_name, table_name, column_name, NULL, 'column comment', comment, NULL, 0
+      FROM duckdb_columns() WHERE comment <> ''
+      UNION ALL SELECT database_name, schema_name, table_name, column_name, NULL, 'collation',
+        regexp_extract(sql, '[(,] ?(?:' || regexp_escape(column_name) || '|"' || regexp_escape(replace(column_name, '"', '""'))
+          || '") VARCHAR[^,]*? COLLATE ([\w."]+)', 1) AS found, NULL, 0
+      FROM duckdb_columns() JOIN (SELECT table_oid, sql FROM duckdb_tables() WHERE sql LIKE '% COLLATE %') USING (table_oid)
+      WHERE found <> '')
     WHERE CHOSEN ORDER BY table_name, kind, name, place"#;
 
 const ATTACHMENTS: &str = "
@@ -63,6 +72,8 @@ pub fn server() -> Server {
         .query("index_statements", INDEX_STATEMENTS)
         .query("table_statement", TABLE_STATEMENT)
         .query("comments", COMMENTS)
+        // An index that this has not loaded takes a deleted row's value for a duplicate.
+        .query("before_changes", "DELETE FROM {table} WHERE false")
         // It has no triggers.
         .query("update_triggers", "SELECT '' WHERE false")
         .with_trait("indexes_forbid_alter", true)

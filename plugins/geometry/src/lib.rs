@@ -1,6 +1,7 @@
 //! Shapes, each with the number of its reference system. They travel as PostGIS prints them: extended well-known
 //! binary, in hexadecimal.
 
+mod duckdb;
 mod limits;
 mod mysql;
 mod postgis;
@@ -33,6 +34,7 @@ fn plugin() -> Plugin {
         .cast(Cast::new(Domain::binary()).converted(|text| Ok(wkb::write(&wkb::read_hex(text)?)), from_binary))
         .samples(SAMPLES)
         .stored(postgis::storage())
+        .stored(duckdb::storage())
         .stored(mysql::in_mysql())
         .stored(mysql::in_mariadb());
     Plugin::new().value_type(geometry)

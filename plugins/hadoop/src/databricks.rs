@@ -18,6 +18,7 @@ pub fn dialect() -> Dialect {
         .rules(external::rules(external::spark).include(bare_numbers()).include(rules()))
         .syntax(
             spark::syntax()
+                .keys_enforced(false)
                 .grammar("databricks")
                 // Delta refuses these unless column mapping is on.
                 .forbidden_in_names(" ,;{}()=\n\t")

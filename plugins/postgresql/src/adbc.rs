@@ -19,14 +19,16 @@ pub fn driver() -> Adbc {
 pub fn rules() -> Rules {
     let as_text = || Binding::new().write_as(Crossing::Other);
     let money = as_text().read_sql("{}::numeric::text").write_sql("{}::numeric::money");
-    let is_of_bytes = |value: &ValueMeta| {
-        value.facets.as_ref().and_then(|array| array.element.as_ref()).is_some_and(|element| element.kind == Kind::Binary)
-    };
+    let element = |value: &ValueMeta| Some(value.facets.as_ref()?.element.as_ref()?.clone());
+    let is_of_bytes = move |value: &ValueMeta| element(value).is_some_and(|element| element.kind == Kind::Binary);
+    let is_of_padded = move |value: &ValueMeta| element(value).is_some_and(|element| element.kind == Kind::Text && element.fixed);
+    let in_hex = r"CASE WHEN (SELECT set_config('bytea_output', 'hex', true)) = 'hex' THEN replace(to_json({})::text, E'\\\\x', '') END";
     Rules::new()
         .bind([]).native(["MONEY"]).attribute(ADBC_DRIVER, DRIVER).with(money)
         // The driver takes an OID for a signed number.
         .bind([]).kind([Kind::Integer]).attribute(ADBC_DRIVER, DRIVER).with(Binding::new().read_sql("{}::bigint"))
-        .bind([]).kind([Kind::Array]).when(is_of_bytes).attribute(ADBC_DRIVER, DRIVER).with(as_text().read_sql(r"replace(to_json({})::text, E'\\\\x', '')"))
+        .bind([]).kind([Kind::Array]).when(is_of_bytes).attribute(ADBC_DRIVER, DRIVER).with(as_text().read_sql(in_hex))
+        .bind([]).kind([Kind::Array]).when(is_of_padded).attribute(ADBC_DRIVER, DRIVER).with(as_text().read_sql("to_json({})::text"))
         .bind([]).kind([Kind::Array]).attribute(ADBC_DRIVER, DRIVER).with(as_text().read_sql("to_json({}::text[])::text"))
         .bind([]).attribute(ADBC_DRIVER, DRIVER).with(as_text())
 }

@@ -118,6 +118,11 @@ impl TypeRule for OwnText {
                 as_hex(WHOLE_JSON).write_sql(write_sql).write_as(Crossing::Text)
             }
             Kind::Array => as_hex(&format!("toJSONString({})", text_of(domain, "{}"))),
+            // Its NULL has the empty text.
+            Kind::Text if is_of_many_types(value) => as_hex("if(isNull({}), NULL, toString({}))").before_write(|_| {
+                Err("a Variant or a Dynamic would guess each value's type from its text: make the column a String"
+                    .into())
+            }),
             Kind::Text | Kind::Enum => as_hex("toString({})"),
             // Older servers take no offset.
             Kind::Timestamp if domain.zone == Zone::Instant => Binding::new()
@@ -134,6 +139,13 @@ impl TypeRule for OwnText {
             _ => Binding::new().read_sql(text_of(domain, "{}")).read_as(Crossing::Text),
         })
     }
+}
+
+fn is_of_many_types(value: &ValueMeta) -> bool {
+    value
+        .origin
+        .as_ref()
+        .is_some_and(|origin| ["Variant", "Dynamic"].iter().any(|it| origin.column_type.starts_with(it)))
 }
 
 const SKIPPED_TIME: &str = "the time zone of the server skips this time: give the column a type in UTC";

@@ -84,3 +84,24 @@ fn collections_go_from_one_table_to_another() {
     let shown = |table| server.lines(&format!("SELECT hex(toString(tuple(*))) FROM {table}"));
     assert_eq!(shown("b"), shown("a"));
 }
+
+#[test]
+fn a_column_of_many_types_keeps_its_nulls_and_is_not_guessed_at() {
+    let (server, target) = (Clickhouse::new("variants"), Sqlite::new());
+    server.lines("CREATE TABLE a (v Variant(String, UInt8), d Dynamic) ENGINE = Memory");
+    server.lines("INSERT INTO a VALUES ('x', 7), (NULL, NULL)");
+    DRIVER.sandbox().run(&["copy", &server.url, target.url(), "--verify"]).succeeds();
+    assert_eq!(target.lines("SELECT * FROM a"), ["x|7", "NULL|NULL"]);
+    DRIVER.sandbox().run(&["copy", &server.url, &server.url, "--table", "a", "--into", "b"]).exits(4).says(&["guess"]);
+}
+
+#[test]
+fn a_table_is_synced() {
+    let (server, source) = (Clickhouse::new("synced"), Sqlite::new());
+    source.sql("CREATE TABLE t (id int NOT NULL PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1), (2, 2)");
+    let sync = || DRIVER.sandbox().run(&["sync", source.url(), &server.url, "--allow", "no_rollback"]).succeeds();
+    sync();
+    source.sql("UPDATE t SET n = 5 WHERE id = 1; UPDATE t SET id = 3 WHERE id = 2");
+    sync();
+    assert_eq!(server.lines("SELECT concat(toString(id), toString(n)) FROM t ORDER BY id"), ["15", "32"]);
+}

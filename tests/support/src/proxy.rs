@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -23,6 +23,7 @@ pub struct Proxy {
     pub url: String,
     port: u16,
     is_closed: Arc<AtomicBool>,
+    answered: Arc<AtomicUsize>,
 }
 
 impl Proxy {
@@ -34,18 +35,25 @@ impl Proxy {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let (judge, is_closed): (Judge, _) = (Arc::new(judge), Arc::new(AtomicBool::new(false)));
-        let closed = is_closed.clone();
+        let answered = Arc::new(AtomicUsize::new(0));
+        let (closed, bytes) = (is_closed.clone(), answered.clone());
         thread::spawn(move || {
             for client in listener.incoming().flatten().take_while(|_| !closed.load(Ordering::SeqCst)) {
                 let (server, judge) = (TcpStream::connect(("127.0.0.1", server_port)).unwrap(), judge.clone());
+                let bytes = bytes.clone();
                 thread::spawn(move || {
-                    _ = relay(&client, &server, is_postgresql, &judge);
+                    _ = relay((&client, &server), is_postgresql, &judge, bytes);
                     _ = (client.shutdown(Shutdown::Both), server.shutdown(Shutdown::Both));
                 });
             }
         });
         let no_tls = if is_postgresql { "sslmode=disable" } else { "ssl-mode=DISABLED" };
-        Self { url: format!("{start}127.0.0.1:{port}/{database}?{no_tls}"), port, is_closed }
+        Self { url: format!("{start}127.0.0.1:{port}/{database}?{no_tls}"), port, is_closed, answered }
+    }
+
+    /// What the server has sent so far.
+    pub fn bytes(&self) -> usize {
+        self.answered.load(Ordering::SeqCst)
     }
 }
 
@@ -56,25 +64,36 @@ impl Drop for Proxy {
     }
 }
 
-fn relay(client: &TcpStream, server: &TcpStream, is_postgresql: bool, judge: &Judge) -> io::Result<()> {
+fn relay(
+    (client, server): (&TcpStream, &TcpStream),
+    is_postgresql: bool,
+    judge: &Judge,
+    bytes: Arc<AtomicUsize>,
+) -> io::Result<()> {
     client.set_nodelay(true)?;
     server.set_nodelay(true)?;
     let swallow = Arc::new(Mutex::new(None));
     let (from, to, swallowing) = (server.try_clone()?, client.try_clone()?, swallow.clone());
-    thread::spawn(move || answer(from, to, &swallowing));
+    thread::spawn(move || answer(from, to, &swallowing, &bytes));
     let (mut input, mut output, mut is_first) = (BufReader::new(client), server, true);
     // The extended protocol sends a statement in several messages, which end with a Sync.
-    let mut held = Vec::new();
+    let (mut held, mut prepared) = (Vec::new(), String::new());
     loop {
         let (message, statement) = match is_postgresql {
             true => postgresql_message(&mut input, std::mem::take(&mut is_first))?,
             false => mysql_packet(&mut input)?,
         };
+        if message[0] == b'P' && is_postgresql || !is_postgresql && message[3..].starts_with(&[0, 0x16]) {
+            prepared = String::from_utf8_lossy(&message[5..]).into_owned();
+        }
         let is_part = is_postgresql && b"PBDE".contains(&message[0]);
         held.extend(message);
         if is_part {
             continue;
         }
+        // A scan of a range is told with its text, which was sent when it was prepared.
+        let is_range = statement.as_deref() == Some("(prepared)") && prepared.contains(" >= ");
+        let statement = statement.map(|text| if is_range { text + &std::mem::take(&mut prepared) } else { text });
         match statement.map_or(Verdict::Pass, |text| judge(&text)) {
             Verdict::Pass => output.write_all(&std::mem::take(&mut held))?,
             Verdict::CutBefore => return Ok(()),
@@ -90,12 +109,13 @@ fn relay(client: &TcpStream, server: &TcpStream, is_postgresql: bool, judge: &Ju
     }
 }
 
-fn answer(mut server: TcpStream, mut client: TcpStream, swallow: &Mutex<Option<Sender<()>>>) {
+fn answer(mut server: TcpStream, mut client: TcpStream, swallow: &Mutex<Option<Sender<()>>>, bytes: &AtomicUsize) {
     let mut buffer = vec![0; 1 << 16];
     while let Ok(length @ 1..) = server.read(&mut buffer) {
         if swallow.lock().unwrap().take().is_some() {
             return;
         }
+        bytes.fetch_add(length, Ordering::SeqCst);
         if client.write_all(&buffer[..length]).is_err() {
             break;
         }

@@ -21,12 +21,19 @@ static OPEN_FILES: Mutex<BTreeMap<PathBuf, Weak<ManagedDatabase>>> = Mutex::new(
 pub fn load(driver: &str, entrypoint: Option<&str>, environment: &Environment) -> Result<ManagedDriver> {
     let folders = manifest_folders(environment);
     let flags = LOAD_FLAG_SEARCH_SYSTEM | LOAD_FLAG_ALLOW_RELATIVE_PATHS;
+    // By its name, a driver whose library cannot be loaded is said not to be there.
+    let manifest = folders.iter().map(|folder| folder.join(format!("{driver}.toml"))).find(|file| file.is_file());
     let load = |version| {
-        ManagedDriver::load_from_name(driver, entrypoint.map(str::as_bytes), version, flags, Some(folders.clone()))
+        let name = manifest.as_deref().unwrap_or(Path::new(driver));
+        ManagedDriver::load_from_name(name, entrypoint.map(str::as_bytes), version, flags, Some(folders.clone()))
     };
     let loaded = load(AdbcVersion::V110).or_else(|_| load(AdbcVersion::V100)).map_err(|error| {
         let is_path = Path::new(driver).extension().is_some() || Path::new(driver).is_absolute();
         let unloaded = Error::unknown(format!("cannot load the ADBC driver `{driver}`: {}", error.message));
+        if manifest.is_some() {
+            return unloaded
+                .hint("if it needs a newer system library than the one that is loaded, name that in LD_PRELOAD");
+        }
         if is_path {
             return unloaded.hint("give the path of the driver's library, or of its manifest");
         }

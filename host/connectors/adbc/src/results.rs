@@ -40,6 +40,8 @@ pub fn columns(schema: &Schema) -> Vec<Column> {
 fn type_name(field: &Field) -> String {
     let details = field.extension_type_metadata().and_then(|json| serde_json::from_str::<serde_json::Value>(json).ok());
     match (field.extension_type_name(), details.as_ref().and_then(|details| details["type_name"].as_str())) {
+        // The driver gives no length, and without one this type has a single bit.
+        (Some("arrow.opaque"), Some("bit")) => "VARBIT".into(),
         (Some("arrow.opaque"), Some(name)) => name.into(),
         (Some("arrow.json"), _) => "JSON".into(),
         (Some("arrow.uuid"), _) => "UUID".into(),

@@ -147,6 +147,10 @@ impl<L: Link> Sink for DrivenConnector<L> {
         if self.connection.about.has_transactions { Publishing::Transaction } else { Publishing::Immediate }
     }
 
+    fn takes_several_writers(&self) -> bool {
+        self.connection.file.is_none()
+    }
+
     fn adapt(&mut self, table: &TableName, inlets: &mut [Inlet<'_>]) -> Result<()> {
         let repertoires = self.repertoires.clone();
         self.connection.family.adapt(self, table, inlets, &repertoires)?;

@@ -63,7 +63,7 @@ impl<L: Link> Connection<L> {
     }
 }
 
-fn add_detail(lexer: &Lexer, table: &mut Table, row: &MetadataRow) {
+pub(crate) fn add_detail(lexer: &Lexer, table: &mut Table, row: &MetadataRow) {
     let name = row.text(2);
     let position = table.position(&name);
     match (row.text(1).trim_end(), row.get(3), position) {

@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use typehop_connector::with_literals_for;
 use typehop_findings::Result;
-use typehop_schema::{Column, ForeignKey, Table, TableName};
+use typehop_schema::{Column, ForeignKey, Lexer, Table, TableName};
 use typehop_types::Declared;
 use typehop_types::server::Query;
 use typehop_types::server::driver::{LISTED_COLUMNS, LISTED_KEYS, LISTED_TABLES};
 
 use crate::connection::Connection;
+use crate::details::add_detail;
 use crate::keys::take_indexes;
 use crate::link::Link;
 use crate::metadata::{MetadataRow, SchemaObject};
@@ -70,7 +71,7 @@ impl<L: Link> Connection<L> {
             table.columns.push(column);
         }
         if object.is_table() {
-            add_keys(&mut table, &self.rows_about(LISTED_KEYS, &name)?);
+            add_keys(&Lexer::new(self.mapper.syntax()), &mut table, &self.rows_about(LISTED_KEYS, &name)?);
         }
         Ok(Some((table, object.is_table())))
     }
@@ -117,7 +118,7 @@ impl<L: Link> Connection<L> {
     }
 }
 
-fn add_keys(table: &mut Table, rows: &[MetadataRow]) {
+fn add_keys(lexer: &Lexer, table: &mut Table, rows: &[MetadataRow]) {
     let mut index_parts = Vec::new();
     for row in rows {
         let [kind, name, column] = [2, 3, 4].map(|at| row.text(at));
@@ -134,7 +135,7 @@ fn add_keys(table: &mut Table, rows: &[MetadataRow]) {
                     key.parent_columns.push(row.text(6));
                 }
             }
-            _ => table.left_out.push(format!("{kind} {name}")),
+            _ => add_detail(lexer, table, &MetadataRow(row.0[1..].to_vec())),
         }
     }
     take_indexes(table, index_parts);

@@ -28,6 +28,7 @@ impl Postgresql {
             };
             let Some(message) = next? else { break };
             rows.add(&message).ok_or_else(|| Error::failed("the server sent a row in an unknown format"))?;
+            drop(message);
             if rows.batch.is_full() {
                 deliver(rows.batch.finish())?;
             }

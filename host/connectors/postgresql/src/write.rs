@@ -116,6 +116,17 @@ impl Postgresql {
                 message.put_u16(fields.len() as u16);
                 for ((field, sent), values) in fields.iter().zip(plan).zip(&batch.columns) {
                     let cell = values.cell(row);
+                    // A long value goes in pieces, so that it is not held twice more.
+                    if let Some(bytes) = sent.codec.verbatim(cell).filter(|bytes| bytes.len() > MESSAGE_BYTES)
+                        && let Ok(length) = i32::try_from(bytes.len())
+                    {
+                        message.put_i32(length);
+                        for piece in bytes.chunks(MESSAGE_BYTES) {
+                            message.extend_from_slice(piece);
+                            send(&mut message)?;
+                        }
+                        continue;
+                    }
                     let encoded = sent.codec.encode(cell, &field.reading.domain, &mut text, &mut message);
                     encoded.map_err(|reason| field.refusal(rows, cell, reason))?;
                 }

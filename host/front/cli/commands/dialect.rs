@@ -44,6 +44,7 @@ fn in_brief(evidence: Evidence) -> &'static str {
         Evidence::Ddl => "engine, DDL only",
         Evidence::Mock => "driver and mock",
         Evidence::Parser => "vendor's parser",
+        Evidence::Unconfirmed => "nothing, and unconfirmed",
         _ => "nothing",
     }
 }

@@ -2,6 +2,7 @@
 
 use typehop_connector::{SqlSession, Undo};
 use typehop_findings::Result;
+use typehop_types::server::driver::BEFORE_CHANGES;
 
 use super::counters::advance_counters;
 use super::counting::StoredRows;
@@ -19,6 +20,11 @@ impl Worker<'_> {
         let Run { plan, options, .. } = self.run;
         let is_filled = |job: &usize| plan.undo(*job) == Undo::Impossible && !plan.jobs[*job].action.is_merge();
         jobs.iter().copied().filter(is_filled).try_for_each(|job| self.source.rehearse(plan, job, options))?;
+        let existing = jobs.iter().map(|&job| &plan.jobs[job]).filter(|job| !matches!(job.action, Action::Create(_)));
+        let tables = existing.filter(|_| !unit.migrates).map(|job| plan.sql.table(&job.target.name));
+        if let Some(statement) = plan.sql.mapper().server().query(BEFORE_CHANGES) {
+            self.execute(tables.map(|table| statement.sql().replace("{table}", &table)).collect())?;
+        }
         if unit.migrates {
             options.interrupt().check()?;
             plan.migration.begin(self.session()?)?;

@@ -31,9 +31,12 @@ pub(super) enum Way {
     AnyOrder,
 }
 
-/// Whether merging in any order could succeed where this failed.
+/// Whether merging in any order could succeed where this failed. Some drivers do not say that a constraint is the cause.
 pub(super) fn is_about_order(error: &Error) -> bool {
-    error.finding.as_ref().is_some_and(|finding| matches!(finding.code, Code::RowsRefused | Code::RowsNotStored))
+    match &error.finding {
+        Some(finding) => matches!(finding.code, Code::RowsRefused | Code::RowsNotStored),
+        None => !error.is_transient() && error.message.to_lowercase().contains("constraint"),
+    }
 }
 
 struct Merged<'a> {
@@ -200,6 +203,7 @@ impl<'a> Merger<'a> {
                 ))
                 .hint("add one on columns that take no NULL"));
             }
+            survey.moving_columns.extend((0..job.columns.len()).filter(|&at| takes_no_update(job, at)));
             if self.way == Way::AnyOrder {
                 survey
                     .moving_columns
@@ -247,6 +251,9 @@ impl<'a> Merger<'a> {
         let target = worker.session()?;
         let is_free = self.way == Way::AnyOrder || self.guard.is_suspended();
         let (run, way) = (self.run, self.way);
+        if way == Way::InPlace && self.tables.iter().flat_map(|it| &it.changes).any(|it| it.moved.count > 0) {
+            return Err(Finding::new(Code::RowsRefused, "an identity column takes no UPDATE").into());
+        }
         let parents = Vec::from_iter(
             self.tables.iter().flat_map(|it| &it.job.target.foreign_keys).map(|key| key.parent.name.clone()),
         );
@@ -340,6 +347,11 @@ impl<'a> Merger<'a> {
     fn take_sides(&mut self) -> Vec<String> {
         self.tables.iter_mut().filter_map(|table| table.mender.as_mut()).flat_map(Mender::take_sides).collect()
     }
+}
+
+fn takes_no_update(job: &Job, column: usize) -> bool {
+    let column = job.target.position(&job.columns[column].target.name).map(|at| &job.target.columns[at]);
+    column.and_then(|column| column.identity).is_some_and(|identity| identity.is_always)
 }
 
 /// An index on an expression may be of any column.

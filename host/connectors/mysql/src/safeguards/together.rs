@@ -1,7 +1,10 @@
 //! MySQL shares no snapshot, but several that start while no writer can commit are the same.
 
+use std::thread;
+use std::time::Duration;
+
 use typehop_connector::{Safeguards, SqlSession, TableOrQuery};
-use typehop_findings::{Findings, Result};
+use typehop_findings::{ErrorKind, Findings, Result};
 use typehop_schema::TableName;
 
 use super::{MysqlSafeguards, engines, quoted};
@@ -9,6 +12,10 @@ use super::{MysqlSafeguards, engines, quoted};
 /// New writers queue behind a lock that waits, so it must not wait for long.
 const IMPATIENT: &str = "SET lock_wait_timeout = 2";
 const PATIENT: &str = "SET lock_wait_timeout = 31536000";
+const NEVER_WAITING: &str = "SET lock_wait_timeout = 0, innodb_lock_wait_timeout = 0";
+const WAITS: &str = "SELECT @@lock_wait_timeout + @@innodb_lock_wait_timeout";
+const TRIES: u32 = 100;
+const BETWEEN_TRIES: Duration = Duration::from_millis(20);
 
 pub(super) fn start(
     keeper: &mut dyn SqlSession,
@@ -18,8 +25,8 @@ pub(super) fn start(
     if tables.is_empty() || !engines::without_transactions(keeper, tables)?.is_empty() {
         return Ok(false);
     }
-    if let Err(refusal) = keeper.execute(IMPATIENT).and_then(|()| MysqlSafeguards.freeze(keeper, tables)) {
-        return if refusal.is_unanswered() { Err(refusal) } else { Ok(false) };
+    if !keep_writers_waiting(keeper, tables)? {
+        return Ok(false);
     }
     let started = sessions.iter_mut().try_for_each(|session| {
         session.execute(IMPATIENT)?;
@@ -32,6 +39,28 @@ pub(super) fn start(
         (Err(_), Some(first)) => pin(*first, tables).map(|()| false),
         _ => Ok(true),
     }
+}
+
+/// To wait for one table while it holds another could deadlock, and the server would then end the writer's transaction.
+fn keep_writers_waiting(keeper: &mut dyn SqlSession, tables: &[TableName]) -> Result<bool> {
+    let unless_refused = |outcome: Result<()>| match outcome {
+        Err(error) if error.kind == ErrorKind::ConnectionLost || error.kind == ErrorKind::Interrupted => Err(error),
+        outcome => Ok(outcome.is_ok()),
+    };
+    if tables.len() == 1 {
+        return unless_refused(keeper.execute(IMPATIENT).and_then(|()| MysqlSafeguards.freeze(keeper, tables)));
+    }
+    // MySQL waits for a second at least.
+    if !unless_refused(keeper.execute(NEVER_WAITING))? || keeper.query(WAITS)?.concat() != [Some("0".to_owned())] {
+        return Ok(false);
+    }
+    for _ in 0..TRIES {
+        if unless_refused(MysqlSafeguards.freeze(keeper, tables))? {
+            return Ok(true);
+        }
+        thread::sleep(BETWEEN_TRIES);
+    }
+    Ok(false)
 }
 
 /// A snapshot starts at the first row that is read.

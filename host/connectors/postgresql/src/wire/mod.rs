@@ -73,6 +73,16 @@ impl Codec {
         }
     }
 
+    /// The value's bytes, if they are sent as they are.
+    #[inline(always)]
+    pub fn verbatim<'a>(&self, cell: Cell<'a>) -> Option<&'a [u8]> {
+        match (self.element, self.scalar, cell) {
+            (None, Scalar::Text | Scalar::Bytes, Cell::Text(text)) => Some(text.as_bytes()),
+            (None, Scalar::Bytes, Cell::Bytes(bytes)) => Some(bytes),
+            _ => None,
+        }
+    }
+
     /// Appends the value's length and bytes.
     #[inline(always)]
     pub fn encode(&self, cell: Cell<'_>, domain: &Domain, text: &mut String, out: &mut Vec<u8>) -> Result<(), Refusal> {

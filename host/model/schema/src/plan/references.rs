@@ -97,7 +97,7 @@ fn resolve<'a>(
     let syntax = ends.to.syntax();
     let id = ends.to.mapper().id();
     if syntax.get_foreign_key().is_empty() {
-        return Err(format!("{id} has none"));
+        return Err(format!("typehop makes none in {id}"));
     }
     let parent = parent.ok_or("that table is not among these")?;
     if parent == Parent::Planned(child) && !syntax.get_references_own_table() {

@@ -20,6 +20,7 @@ pub const COMPUTED_COLUMNS: Query = Query::new("computed_columns", &["schema_tex
 pub const SEQUENCE_COUNTER: Query = Query::new("sequence_counter", &["schema_text", "name_text"], "text");
 pub const TRIGGER_TEXTS: Query = Query::new("trigger_texts", &["schema_text", "name_text"], "name heading body");
 pub const UNLISTED_OBJECTS: Query = Query::new("unlisted_objects", &["schema_text"], "label");
+pub const BEFORE_CHANGES: Query = Query::new("before_changes", &["table"], "");
 pub const SNAPSHOT: Query = Query::new("snapshot", &[], "level lack");
 
 /// A column that changes type is made again, and leaves its indexes.
@@ -48,6 +49,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         SEQUENCE_COUNTER,
         TRIGGER_TEXTS,
         UNLISTED_OBJECTS,
+        BEFORE_CHANGES,
         SNAPSHOT,
     ],
     traits: &[RETYPE_REMAKES_COLUMN, INDEXES_FORBID_ALTER, FEW_CASTS_TO_TEXT],
