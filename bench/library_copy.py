@@ -3,8 +3,11 @@
 `peers.py` runs this with the Python that has the libraries. Each is imported only if it is used, as imports are timed.
 """
 
+import os
 import sys
+import tomllib
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 QUERY = "SELECT * FROM events"
@@ -12,7 +15,9 @@ QUERY = "SELECT * FROM events"
 
 def into_duckdb(batches: Any, target: str) -> None:
     manager = import_module("adbc_driver_manager.dbapi")
-    connection = manager.connect(driver="duckdb", entrypoint="duckdb_adbc_init", db_kwargs={"path": target})
+    # The manager forgets an entry point that is given with a manifest.
+    manifest = tomllib.loads(Path(os.environ["ADBC_DRIVER_PATH"], "duckdb.toml").read_text())
+    connection = manager.connect(driver=manifest["Driver"]["shared"], entrypoint="duckdb_adbc_init", db_kwargs={"path": target})
     with connection, connection.cursor() as cursor:
         cursor.adbc_ingest("events", batches, mode="create")
         connection.commit()
