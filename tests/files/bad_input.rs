@@ -19,12 +19,11 @@ fn a_fault_is_located_and_nothing_is_loaded() {
         ("t.csv", "\n \n", "line 1", "empty"),
         ("t.csv", &wide, "line 1", "limit of 16384"),
         ("t.csv", "item;price, EUR\nx;1,5\n", "line 1", "both `,` and `;` split"),
-        ("t.json", "[\n  {\"a\": 1}\n]\n", "line 1", "not a JSON object"),
-        ("t.txt", "[{\"a\":1},{\"a\":2}]\n", "line 1", "not a JSON object"),
+        ("t.json", "[\n  {\"a\": 1},\n  2\n]\n", "line 3", "an object"),
         ("t.jsonl", "", "line 1", "empty"),
         ("t.jsonl", "{\"a\":1}\n{\"a\":tru}\n", "line 2", "bad JSON"),
         ("t.jsonl", "{\"a\":1}\n{\"a\":\"cut", "line 2", "does not end"),
-        ("t.jsonl", "[{\"a\":1}]\n", "line 1", "not a JSON object"),
+        ("t.jsonl", "{\"a\":1}\n[{\"a\":1}]\n", "line 2", "not a JSON object"),
         ("t.jsonl", "{\"a\":1,\"a\":2}\n", "line 1", "`a` appears twice"),
         ("t.jsonl", "{\"a\":\"ok\"}\n{\"a\":\"\\ud800\"}\n", "line 2", "surrogate"),
         ("t.jsonl", &deep, "line 2", "limit of 128"),
@@ -105,8 +104,8 @@ fn a_failed_copy_leaves_the_old_file_and_no_other() {
 
 #[test]
 fn a_name_that_says_no_format_is_not_guessed_at() {
-    print("t.xlsx", "a\n1\n", &[]).exits(2).says(&["--source-format"]);
-    print("t.xlsx", "a\n1\n", &["--source-format", "csv"]).succeeds().prints(&["{\"a\":1}"]);
+    print("t.dbf", "a\n1\n", &[]).exits(2).says(&["--source-format"]);
+    print("t.dbf", "a\n1\n", &["--source-format", "csv"]).succeeds().prints(&["{\"a\":1}"]);
 }
 
 #[test]

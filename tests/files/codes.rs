@@ -59,7 +59,7 @@ fn a_column_that_is_created_as_text_gets_them_too() {
         sandbox.run(&["copy", "s.csv", target, "--verify"]).succeeds();
         sandbox.run(&["verify", "s.csv", target]).succeeds();
     }
-    print_from(&sandbox, "out/s.orc", &[]).prints(&[r#""n":"0,25""#]);
+    print_from(&sandbox, "out/s.orc", &[]).prints(&[r#""n":0.25"#]);
 }
 
 #[test]

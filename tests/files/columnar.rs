@@ -47,10 +47,12 @@ fn int96_is_a_timestamp_and_its_cut_to_microseconds_is_reported() {
 #[test]
 fn a_type_that_is_only_read_is_written_as_another() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["copy", &fixture("int96.parquet"), "t.parquet", "--verify"]).succeeds();
+    let copy = ["copy", &fixture("int96.parquet"), "t.parquet", "--verify"];
+    sandbox.run(&copy).exits(4).says(&["LOCAL_TIMESTAMP_MICROS", "9 digits"]);
+    sandbox.run(&[&copy[..], &["--column-type", "at=LOCAL_TIMESTAMP_NANOS"]].concat()).succeeds();
     assert_eq!(types(&sandbox, "t.parquet", &[]), ["LOCAL_TIMESTAMP_NANOS"]);
-    sandbox.run(&["copy", &fixture("types.orc"), "t.orc", "-v"]).succeeds().says(&["DECIMAL(9,2) → STRING", "as_text"]);
-    print_from(&sandbox, "t.orc", &[]).succeeds().prints(&[r#""price":"-12.50""#]);
+    sandbox.run(&["copy", &fixture("types.orc"), "t.orc", "--verify"]).succeeds();
+    print_from(&sandbox, "t.orc", &[]).succeeds().prints(&[r#""price":-12.50"#]);
 }
 
 #[test]

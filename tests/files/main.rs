@@ -6,15 +6,18 @@ mod codes;
 mod columnar;
 mod conventions;
 mod external;
+mod folders;
 mod foreign_types;
 mod inference;
 mod limits;
+mod ordinary;
 #[cfg(unix)]
 mod publishing;
 mod round_trip;
 mod saved;
 mod skipping;
 mod table_logs;
+mod workbooks;
 
 use serde_json::Value;
 use typehop_test_support::{Outcome, Sandbox, repository};

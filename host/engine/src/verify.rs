@@ -131,7 +131,7 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec
     let VerifyRequest { source, target, tables, names, columns, key, diff, rejects, structure, jobs, strictness } =
         request;
     strictness.check()?;
-    SourceParts { source, is_script: false, tables, names, columns }.check(call)?;
+    SourceParts { source, is_script: source.is_dump(), tables, names, columns }.check(call)?;
     check_target(call, target, names, false)?;
     let from = call.locate_source(source)?;
     let to = call.locate_target(&call.locator(), target, Role::Preview)?;

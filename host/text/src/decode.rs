@@ -35,11 +35,21 @@ impl Encoding {
 
     /// By a label such as `windows-1252` or `latin1`.
     pub fn named(label: &str) -> Option<Self> {
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self)
+        let label = label.to_ascii_lowercase();
+        // As Python names them.
+        let spellings =
+            [label.clone(), label.trim_end_matches("-sig").replace('_', "-"), label.replace(['-', '_'], "")];
+        spellings.iter().find_map(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())).map(Self)
     }
 
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    /// `None` if the bytes are not valid in it.
+    #[inline]
+    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+        self.0.decode_without_bom_handling_and_without_replacement(bytes)
     }
 
     /// A piece of what [`decode_stream`] gave. `None` if the bytes that it came from were not valid.

@@ -69,7 +69,11 @@ impl Progress {
 
     /// What cannot be understood is as if it had not been noted.
     pub fn marks(&self, target: &mut dyn SqlSession, table: &TableName, item: &str) -> Result<Marks> {
-        Ok(Marks::of_pages(&self.pages(target, table, item)?).unwrap_or_default())
+        match self.pages(target, table, item) {
+            // It may be another user's.
+            Err(error) if !error.is_transient() && error.message.starts_with("cannot read") => Ok(Marks::default()),
+            pages => Ok(Marks::of_pages(&pages?).unwrap_or_default()),
+        }
     }
 
     pub fn set_marks(&self, target: &mut dyn SqlSession, table: &TableName, item: &str, marks: &Marks) -> Result<()> {
@@ -82,6 +86,20 @@ impl Progress {
 
     pub fn claim(&self, target: &mut dyn SqlSession, table: &TableName, origin: String) -> Result<()> {
         self.set(target, (table, CLAIM), &[origin])
+    }
+
+    /// What claims a table, to be run in the step that makes it.
+    pub fn claiming(&self, table: &TableName, origin: String) -> Vec<String> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).set_pages(&self.sql, (table, CLAIM), &[], &[origin])
+    }
+
+    /// For a table that another kind of run has written.
+    pub fn disclaim(&self, target: &mut dyn SqlSession, table: &TableName) -> Result<()> {
+        self.set(target, (table, CLAIM), &[])
+    }
+
+    pub fn make_table(&self, target: &mut dyn SqlSession) -> Result<()> {
+        execute(target, self.state.lock().unwrap_or_else(PoisonError::into_inner).create(&self.sql)?)
     }
 
     /// Once a resumed copy is complete, nothing of it is left.

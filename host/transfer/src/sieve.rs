@@ -85,7 +85,9 @@ impl<'a> Sieve<'a> {
         let mut sifted = Sifted { rows: batch.rows, ..Sifted::default() };
         let mut misfits = Vec::new();
         for (column, (pipeline, values)) in self.pipelines.iter_mut().zip(&batch.columns).enumerate() {
-            sifted.columns.push(pipeline.apply(values, &mut misfits)?);
+            let readable = readable(values, &self.job.columns[column].source.reading.domain);
+            sifted.columns.push(pipeline.apply(readable.as_ref().unwrap_or(values), &mut misfits)?);
+            misfits.extend(values.unreadable.iter().cloned());
             if !self.job.columns[column].nullable {
                 misfits.extend(values.null_rows().map(|row| Misfit { row, reason: "the column is NOT NULL".into() }));
             }
@@ -228,4 +230,14 @@ fn text_holds_more(pair: &ColumnPair) -> bool {
         }
         _ => true,
     }
+}
+
+/// With NULL for what the source could not read. `None` if there is no such value.
+fn readable(values: &Values, domain: &typehop_plugin::Domain) -> Option<Values> {
+    values.unreadable.first()?;
+    let (mut unreadable, mut builder) = (values.unreadable.iter().peekable(), ValuesBuilder::new(domain));
+    for (row, cell) in values.cells().enumerate() {
+        builder.push(if unreadable.next_if(|it| it.row == row).is_some() { typehop_values::Cell::Null } else { cell });
+    }
+    Some(builder.finish())
 }

@@ -1,13 +1,21 @@
-//! CSV, JSON Lines, Parquet and ORC as dialects: they have types, but no statements.
+//! File formats as dialects: they have types, but no statements.
 
+mod nested;
 mod orc;
 mod parquet;
 mod text;
+mod workbook;
 
 use typehop_plugin::*;
 
 fn plugin() -> Plugin {
-    Plugin::new().dialect(text::csv()).dialect(text::jsonl()).dialect(parquet::dialect()).dialect(orc::dialect())
+    Plugin::new()
+        .dialect(text::csv())
+        .dialect(text::jsonl())
+        .dialect(parquet::dialect())
+        .dialect(orc::dialect())
+        .dialect(parquet::arrow())
+        .dialect(workbook::dialect())
 }
 
 export_plugin!(plugin);
@@ -39,11 +47,12 @@ fn timestamp(scale: u32) -> Domain {
     Domain::timestamp(scale as i32).span(Moment(-seconds), Moment(seconds - 1))
 }
 
-/// They are read as JSON, and JSON is what is written in their place.
-fn nested() -> [Native; 3] {
+/// Their values travel as JSON.
+fn nested(usage: fn(Native) -> Native) -> [Native; 3] {
     [
-        Native::new("LIST", Domain::of(Kind::Array)).aliases(["ARRAY"]).size(Size::Element).read_only(),
-        Native::new("MAP", Domain::of(Kind::Nested)).size(Size::Fields).read_only(),
-        Native::new("STRUCT", Domain::of(Kind::Nested)).size(Size::Fields).read_only(),
+        Native::new("LIST", Domain::of(Kind::Array)).aliases(["ARRAY"]).size(Size::Element),
+        Native::new("MAP", Domain::of(Kind::Nested)).size(Size::Fields),
+        Native::new("STRUCT", Domain::of(Kind::Nested)).size(Size::Fields),
     ]
+    .map(usage)
 }

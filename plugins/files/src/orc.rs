@@ -20,11 +20,11 @@ pub fn dialect() -> Dialect {
             Native::new("DATE", date()),
             Native::new("TIMESTAMP", timestamp()),
             Native::new("TIMESTAMP WITH LOCAL TIME ZONE", timestamp().zone(Zone::Instant)),
-            // Strings are written in place of these.
-            Native::new("DECIMAL", Domain::decimal(38, 10)).digits(38, 38).read_only(),
-            Native::new("CHAR", Domain::text().length(255).fixed()).length(u32::MAX.into()).read_only(),
-            Native::new("VARCHAR", Domain::text().length(65_535)).length(u32::MAX.into()).read_only(),
+            Native::new("DECIMAL", Domain::decimal(38, 10)).digits(38, 38),
+            Native::new("CHAR", Domain::text().length(255).fixed()).length(255),
+            Native::new("VARCHAR", Domain::text().length(65_535)).length(65_535),
             Native::new("UNION", Domain::of(Kind::Nested)).aliases(["UNIONTYPE"]).size(Size::Fields).read_only(),
         ])
-        .natives(nested())
+        .natives(nested(Native::read_only))
+        .rules(crate::parquet::unsized_decimals(38))
 }

@@ -90,3 +90,42 @@ fn a_trigger_that_changes_rows_fails_the_sync_and_nothing_is_kept() {
     sync(&source, &target, &[]).exits(4).says(&["still differ"]);
     assert_eq!(target.value("SELECT count(*) FROM t"), "0");
 }
+
+#[test]
+fn no_table_outside_the_sync_follows_an_update() {
+    let source: Postgresql = with("CREATE TABLE p (id int PRIMARY KEY, u int UNIQUE); INSERT INTO p VALUES (1, 10)");
+    let target: Postgresql = with(
+        "CREATE TABLE p (id int PRIMARY KEY, u int UNIQUE); INSERT INTO p VALUES (1, 1);
+         CREATE TABLE own (u int REFERENCES p (u) ON UPDATE SET NULL); INSERT INTO own VALUES (1)",
+    );
+    sync(&source, &target, &[]).exits(4).says(&["could change rows of own"]);
+    assert_eq!(target.lines("SELECT u FROM own UNION ALL SELECT u FROM p"), ["1", "1"]);
+}
+
+#[test]
+fn no_cascade_reaches_a_table_that_the_user_cannot_see() {
+    let source: Postgresql = with("CREATE TABLE p (id int PRIMARY KEY); INSERT INTO p VALUES (1)");
+    let target: Mariadb = with("CREATE TABLE p (id int PRIMARY KEY); INSERT INTO p VALUES (1), (2)");
+    let name = target.name();
+    let other: Mariadb = with(&format!(
+        "CREATE TABLE c (p int, FOREIGN KEY (p) REFERENCES {name}.p (id) ON DELETE CASCADE); INSERT INTO c VALUES (1), (2);
+         CREATE USER narrow_{name} IDENTIFIED BY 'test'; GRANT ALL ON {name}.* TO narrow_{name}"
+    ));
+    let narrow = target.url().replace("//test:", &format!("//narrow_{name}:"));
+    for command in [&["sync"][..], &["copy", "--mode", "replace"]] {
+        typehop_test_support::Sandbox::new().run(&[command, &[source.url(), &narrow]].concat()).succeeds();
+        assert_eq!(other.value("SELECT count(*) FROM c"), "2");
+    }
+}
+
+#[test]
+fn a_deferred_trigger_cannot_undo_a_sync_unseen() {
+    let source: Postgresql = with("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 2)");
+    let target: Postgresql = with(
+        "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1);
+         CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE t SET v = -1 WHERE v <> -1; RETURN new; END';
+         CREATE CONSTRAINT TRIGGER late AFTER INSERT OR UPDATE ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION f()",
+    );
+    sync(&source, &target, &[]).exits(4).says(&["still differ"]);
+    assert_eq!(target.value("SELECT v FROM t"), "1");
+}

@@ -81,3 +81,18 @@ fn a_table_that_no_unfinished_copy_made_is_left_alone() {
     assert_eq!(target.value("SELECT count(*) FROM a"), "3");
     copy(&source, &target, &["--resume", "--mode", "append"]).exits(2);
 }
+
+#[test]
+fn a_failed_copy_has_no_claim_on_what_it_did_not_make_or_another_run_finished() {
+    let source: Sqlite =
+        with(&format!("{SMALL} CREATE TABLE b (d date); INSERT INTO b VALUES ('junk'); CREATE TABLE c (n int)"));
+    let target = Postgresql::new();
+    copy(&source, &target, &["--resume"]).exits(4);
+    source.sql("UPDATE b SET d = NULL");
+    target.sql("CREATE TABLE c (n bigint); INSERT INTO c VALUES (7)");
+    copy(&source, &target, &["--resume", "--table", "c"]).exits(4).says(&["already exists"]);
+    copy(&source, &target, &["--table", "a", "--mode", "replace"]).succeeds();
+    target.sql("INSERT INTO a VALUES (9)");
+    copy(&source, &target, &["--resume", "--table", "a"]).exits(4).says(&["already exists"]);
+    assert_eq!(target.lines("SELECT max(id) FROM a UNION ALL SELECT n FROM c"), ["9", "7"]);
+}

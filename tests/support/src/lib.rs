@@ -7,7 +7,9 @@ mod running;
 mod sandbox;
 pub mod web;
 
-pub use databases::{DRIVERS, Database, Duckdb, Embedded, Mariadb, Mysql, Pgbouncer, Postgresql, Rows, Sqlite, Sshd};
+pub use databases::{
+    Bucket, DRIVERS, Database, Duckdb, Embedded, Mariadb, Mysql, Pgbouncer, Postgresql, Rows, Sqlite, Sshd,
+};
 pub use proxy::{Proxy, Verdict};
 pub use running::{OtherSession, Running, send_signal};
 pub use sandbox::{Outcome, Sandbox, build_folder, repository};

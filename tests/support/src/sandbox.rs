@@ -60,7 +60,7 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(build_folder().join(format!("typehop{}", env::consts::EXE_SUFFIX)));
-        let ours = ["TYPEHOP_", "HOP_", "PROJECT_HOME", "PG", "MYSQL_"];
+        let ours = ["TYPEHOP_", "HOP_", "PROJECT_HOME", "PG", "MYSQL_", "AWS_", "AZURE_", "GOOGLE_"];
         for (name, _) in env::vars_os() {
             if ours.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
                 command.env_remove(name);

@@ -26,6 +26,25 @@ pub struct FileOptions {
     pub dates: Option<Convention>,
     /// Parquet's BYTE_ARRAY with no annotation is text, as Impala writes it.
     pub binary_as_text: bool,
+    /// Columns, each with a word that means NULL in it.
+    pub nulls_in: Vec<(String, String)>,
+    /// Columns, each with the `strftime` format of its dates.
+    pub date_formats: Vec<(String, String)>,
+    /// Columns whose numbers have a currency's sign, or brackets for a minus.
+    pub money: Vec<String>,
+    /// A special character follows a backslash, and `\N` is NULL.
+    pub backslashes: bool,
+    /// The keys, joined by dots, under which a JSON document has its rows.
+    pub json_key: Option<String>,
+    pub files_are: Option<FilesAre>,
+    /// A line that has too few or too many fields is a misfit, and no fault of the file.
+    pub sets_lines_aside: bool,
+    /// CSV as Excel opens it.
+    pub excel: bool,
+    pub codec: Option<Codec>,
+    pub row_group_rows: Option<std::num::NonZeroUsize>,
+    /// The columns whose values name the folders that a table is written in.
+    pub partition_by: Vec<String>,
     /// A written file may take the place of one that exists.
     pub overwrites: bool,
 }
@@ -44,6 +63,38 @@ pub enum FileFormat {
     Parquet,
     /// Apache ORC.
     Orc,
+    /// A JSON array of objects.
+    Json,
+    /// Arrow IPC: a file, or a stream.
+    Arrow,
+    /// An Excel workbook, with a sheet for each table.
+    Xlsx,
+}
+
+/// What the files of a folder, a pattern or an archive are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FilesAre {
+    /// Each is a table.
+    Tables,
+    /// All are one table, whose columns are joined by name.
+    Parts,
+}
+
+/// How a Parquet file's pages are compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Codec {
+    /// Quick, and read everywhere.
+    Snappy,
+    /// Smaller.
+    Zstd,
+    /// Smaller, and slow.
+    Gzip,
+    /// The quickest.
+    Lz4,
+    /// Not at all.
+    None,
 }
 
 /// How the types of a text file's columns are chosen.

@@ -46,7 +46,7 @@ pub use empty_target::EmptyTarget;
 pub use endpoint::{Endpoint, Role, Timeouts};
 pub use family::{FamilyCatalog, Fetch, NoFamily, ServerFamily, StandingTransaction, Wrapper};
 pub use field::{Field, Inlet};
-pub use file_options::{Convention, FileFormat, FileOptions, Inference};
+pub use file_options::{Codec, Convention, FileFormat, FileOptions, FilesAre, Inference};
 pub use objects::{ObjectCatalog, object_query};
 pub use paths::{followed, real_path};
 pub use recognition::{Recognised, Recognition, dialect_of_scheme};

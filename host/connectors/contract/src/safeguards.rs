@@ -75,6 +75,11 @@ pub trait Safeguards: Sync {
         Ok(())
     }
 
+    /// Runs now what would wait for the commit. Gives whether the server has such things.
+    fn run_deferred_triggers(&self, _target: &mut dyn SqlSession) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The rows that this session has added to the table, less those that it has deleted.
     fn net_rows(&self, _target: &mut dyn SqlSession, _table: &TableName) -> Result<Option<i64>> {
         Ok(None)

@@ -51,6 +51,11 @@ pub trait Sink: Catalog {
     /// Takes back what was written and not yet published.
     fn rollback(&mut self) -> Result<()>;
 
+    /// Whether one commit must publish every table, as they are in one file.
+    fn commits_all_at_once(&self) -> bool {
+        false
+    }
+
     /// Whether other connections may write other tables meanwhile.
     fn takes_several_writers(&self) -> bool {
         true

@@ -3,23 +3,25 @@
 use std::path::Path;
 
 use typehop_connector::FileFormat;
+use typehop_storage::without_compression;
 
-/// By the extension, which `.gz` may follow.
+/// By the extension, which `.gz` or `.zst` may follow.
 pub fn of_path(path: &Path) -> Option<FileFormat> {
     match extension_of(path)?.as_str() {
         "csv" => Some(FileFormat::Csv),
         "tsv" | "tab" => Some(FileFormat::Tsv),
         "jsonl" | "ndjson" => Some(FileFormat::Jsonl),
+        "json" => Some(FileFormat::Json),
         "parquet" | "parq" => Some(FileFormat::Parquet),
         "orc" => Some(FileFormat::Orc),
+        "arrow" | "arrows" | "feather" | "ipc" => Some(FileFormat::Arrow),
+        "xlsx" | "xlsm" => Some(FileFormat::Xlsx),
         _ => None,
     }
 }
 
-/// The one format that the names in it show.
-pub fn of_written_folder(folder: &Path) -> Option<FileFormat> {
-    let mut formats = folder.read_dir().ok()?.filter_map(|entry| of_path(&entry.ok()?.path()));
-    formats.next().filter(|&first| formats.all(|other| other == first))
+pub fn is_data(path: &Path) -> bool {
+    of_path(path).is_some()
 }
 
 pub fn extension(format: FileFormat) -> &'static str {
@@ -27,8 +29,11 @@ pub fn extension(format: FileFormat) -> &'static str {
         FileFormat::Csv => "csv",
         FileFormat::Tsv => "tsv",
         FileFormat::Jsonl => "jsonl",
+        FileFormat::Json => "json",
         FileFormat::Parquet => "parquet",
         FileFormat::Orc => "orc",
+        FileFormat::Arrow => "arrow",
+        FileFormat::Xlsx => "xlsx",
     }
 }
 
@@ -36,9 +41,11 @@ pub fn extension(format: FileFormat) -> &'static str {
 pub fn dialect(format: FileFormat) -> &'static str {
     match format {
         FileFormat::Csv | FileFormat::Tsv => "CSV",
-        FileFormat::Jsonl => "JSONL",
+        FileFormat::Jsonl | FileFormat::Json => "JSONL",
         FileFormat::Parquet => "PARQUET",
         FileFormat::Orc => "ORC",
+        FileFormat::Arrow => "ARROW",
+        FileFormat::Xlsx => "XLSX",
     }
 }
 
@@ -47,22 +54,14 @@ pub fn delimiter(format: FileFormat) -> u8 {
 }
 
 pub fn is_columnar(format: FileFormat) -> bool {
-    matches!(format, FileFormat::Parquet | FileFormat::Orc)
+    matches!(format, FileFormat::Parquet | FileFormat::Orc | FileFormat::Arrow)
 }
 
-pub fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+pub fn is_json(format: FileFormat) -> bool {
+    matches!(format, FileFormat::Jsonl | FileFormat::Json)
 }
 
-/// The file's name, less any `.gz`.
-pub fn without_gzip(path: &Path) -> &Path {
-    match path.file_stem() {
-        Some(stem) if is_gzip(path) => Path::new(stem),
-        _ => path,
-    }
-}
-
-/// In lower case, and before any `.gz`.
+/// In lower case, and before any `.gz` or `.zst`.
 pub fn extension_of(path: &Path) -> Option<String> {
-    Some(without_gzip(path).extension()?.to_string_lossy().to_ascii_lowercase())
+    Some(without_compression(path).extension()?.to_string_lossy().to_ascii_lowercase())
 }

@@ -1,4 +1,4 @@
-//! Reads and writes CSV, JSON Lines, Parquet and ORC.
+//! Reads and writes CSV, JSON, workbooks, Parquet, ORC and Arrow.
 
 mod access;
 mod columnar;
@@ -11,13 +11,17 @@ mod open_table;
 mod options;
 mod output;
 mod part;
+mod partitions;
 mod registration;
 mod rows;
+mod shelf;
+mod sink;
 mod staged;
 mod table;
 mod table_log;
 mod terminal;
 mod text;
+mod workbook;
 
 pub use columnar::panic_will_be_caught;
 pub use registration::FileRegistration;

@@ -13,6 +13,10 @@ impl Registration for FileRegistration {
         LocationForm::Path
     }
 
+    fn schemes(&self) -> &'static [&'static str] {
+        &typehop_storage::SCHEMES
+    }
+
     /// A folder, a pipe and a file with any name may all hold rows.
     fn takes_other_paths(&self) -> bool {
         true

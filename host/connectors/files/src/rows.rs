@@ -37,7 +37,10 @@ impl<'a> Rows<'a> {
     #[inline]
     pub fn end_row(&mut self, part: &Part) -> Result<()> {
         for WantedColumn { column, position, .. } in &self.partitions {
-            self.builder.push(*position, part.partition[*column].1.as_deref().map_or(Cell::Null, Cell::Text));
+            match &part.partition[*column].1 {
+                Some(value) => self.builder.push_text(*position, value),
+                None => self.builder.push(*position, Cell::Null),
+            }
         }
         self.builder.end_row();
         if self.builder.is_full() { self.flush() } else { Ok(()) }

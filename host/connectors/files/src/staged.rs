@@ -8,14 +8,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use tempfile::TempPath;
 use typehop_connector::followed;
 use typehop_findings::{Code, Error, Finding, Findings, OrFail, Result};
+use typehop_storage::Compression;
 
 use crate::access;
-use crate::format::is_gzip;
 use crate::output::{BUFFER_BYTES, Output};
 
 const PREFIX: &str = ".typehop-";
@@ -56,13 +54,7 @@ impl Staged {
             findings.add(finding);
         }
         let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, &file);
-        if is_gzip(destination) {
-            let mut compressed = GzEncoder::new(&mut buffered, Compression::default());
-            content(&mut compressed)?;
-            compressed.finish().or_fail(failed)?;
-        } else {
-            content(&mut buffered)?;
-        }
+        Compression::packing(Compression::of_name(destination), &mut buffered, content)?;
         buffered.flush().and_then(|()| file.sync_all()).or_fail(failed)?;
         drop(buffered);
         Ok(Self { temporary, file, destination: real })
@@ -104,7 +96,7 @@ impl Drop for NewFolders {
     }
 }
 
-fn appeared(path: &Path) -> Error {
+pub fn appeared(path: &Path) -> Error {
     let message = format!("{} already exists: it appeared while the copy ran, and is left as it is", path.display());
     Finding::new(Code::TableExists, message).object(path.display()).option("mode", "replace", "overwrites it").into()
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use typehop_connector::Field;
 use typehop_findings::{Error, Result};
+use typehop_plugin::Special;
 use typehop_schema::{Column, Table, TableName};
-use typehop_types::Declared;
+use typehop_types::{Declared, Mapper};
 use typehop_values::Batch;
 
 use crate::MOST_COLUMNS;
@@ -29,12 +30,23 @@ pub trait FileTable: Send {
 }
 
 /// It has the files' columns, then those that only their folders' names have.
-pub fn describe(table: &dyn FileTable, name: &TableName) -> Result<Table> {
+pub fn describe(
+    table: &dyn FileTable,
+    name: &TableName,
+    (read_as, mapper): (&[(String, String)], &Mapper),
+) -> Result<Table> {
     let mut columns = table.columns();
     let partitions = || table.parts()[0].partition_columns();
     for partition in partitions() {
         if columns.iter().all(|column| column.name != partition) {
-            columns.push(Column::new(partition, Declared::new("STRING")));
+            let declared = match read_as.iter().rfind(|(column, _)| column == partition) {
+                Some((_, named)) => {
+                    let domain = crate::text::asked_domain(named, mapper)?.with([Special::Anything]);
+                    Declared { domain: Some(Box::new(domain)), ..Declared::new(named) }
+                }
+                None => Declared::new("STRING"),
+            };
+            columns.push(Column::new(partition, declared));
         }
     }
     if columns.len() > MOST_COLUMNS {

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use typehop_findings::{Code, Finding, Findings, Result};
 
+use crate::location::Entry;
+
 /// The entry that each format keeps in its table's folder.
 const MARKS: [(&str, &str); 6] = [
     ("_delta_log", "a Delta Lake table"),
@@ -19,9 +21,22 @@ const MARKS: [(&str, &str); 6] = [
 pub fn check(folder: &Path, findings: &Findings) -> Result<()> {
     let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
     let Some((root, owner)) = owner_of(&real) else { return Ok(()) };
-    let message = format!("{} is {owner}, whose files may hold deleted rows; its log is not read", root.display());
+    refuse(&root.display().to_string(), owner, findings)
+}
+
+/// The same for the objects under a prefix, by their paths below it.
+pub fn check_listing(prefix: &str, entries: &[Entry], findings: &Findings) -> Result<()> {
+    let owner_of = |(path, _): &Entry| {
+        let marked = MARKS.iter().find(|(mark, _)| format!("/{path}/").contains(&format!("/{mark}/")));
+        marked.map(|(_, owner)| *owner).or(path.contains(".metadata.json").then_some("an Iceberg table"))
+    };
+    entries.iter().find_map(owner_of).map_or(Ok(()), |owner| refuse(prefix, owner, findings))
+}
+
+fn refuse(root: &str, owner: &str, findings: &Findings) -> Result<()> {
+    let message = format!("{root} is {owner}, whose files may hold deleted rows; its log is not read");
     let finding = Finding::new(Code::TableLogIgnored, message)
-        .object(root.display())
+        .object(root)
         .advice("export the table to plain Parquet with the engine that wrote it, and copy that");
     if findings.allows(Code::TableLogIgnored) {
         findings.add(finding);

@@ -1,12 +1,16 @@
 use std::collections::HashMap;
 
-use typehop_connector::{Catalog, Connector, Endpoint, Versions};
+use typehop_connector::{Catalog, Connector, Endpoint, Scan, Source, TableOrQuery, Versions, mentions};
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::{SchemaObject, Table, TableFilter, TableName, TablePattern};
-use typehop_sql::{LeftOut, Script, read_script};
+use typehop_sql::{LeftOut, Load, RowChange, Script, read_script, sort_script};
 use typehop_types::{Dialects, Mapper};
+use typehop_values::Batch;
 
-use crate::input;
+use crate::input::Input;
+use crate::rows::TableRows;
+use crate::spool::Spool;
+use crate::storing::{Session, offset_of};
 
 pub struct ScriptConnector {
     endpoint: Endpoint,
@@ -14,6 +18,10 @@ pub struct ScriptConnector {
     /// Only a wanted table has to be readable, so the script is not read until its tables are asked for.
     wanted: TableFilter,
     contents: Option<ScriptContents>,
+    input: Input,
+    /// All but the rows, once it has been read.
+    script: Option<Vec<u8>>,
+    spool: Option<Spool>,
 }
 
 struct ScriptContents {
@@ -22,36 +30,84 @@ struct ScriptContents {
     tables: HashMap<TableName, Table>,
     left_out: LeftOut,
     objects: Vec<SchemaObject>,
+    loads: Vec<Load>,
+    changes: Vec<RowChange>,
 }
 
 impl ScriptConnector {
-    pub fn new(endpoint: &Endpoint, dialects: &Dialects) -> Result<Self> {
-        if endpoint.dialect.is_none() {
+    pub fn new(endpoint: &Endpoint, dialects: &Dialects, reads_rows: bool) -> Result<Self> {
+        let input = Input::open(endpoint)?;
+        let dialect = endpoint.dialect.as_deref().or(input.dialect());
+        if dialect.is_none() && reads_rows {
+            return Err(Error::usage(format!(
+                "{} does not say whose script it is, and databases read literals differently",
+                input.blob
+            ))
+            .hint("name its dialect with ⟨option:source-dialect⟩"));
+        }
+        if dialect.is_none() {
             let assumed = Finding::new(Code::SettingAssumed, "the script is read as standard SQL");
             endpoint.findings.add(assumed.option("from", "DIALECT", "names its database"));
         }
         Ok(Self {
             endpoint: endpoint.clone(),
-            mapper: dialects.mapper(endpoint.dialect.as_deref().unwrap_or("generic"), endpoint.context.clone())?,
+            mapper: dialects.mapper(dialect.unwrap_or("generic"), endpoint.context.clone())?,
             wanted: TableFilter::default(),
             contents: None,
+            input,
+            script: None,
+            spool: reads_rows.then(Spool::new).transpose()?,
         })
     }
 
     fn contents(&mut self) -> Result<&ScriptContents> {
         let contents = match self.contents.take() {
             Some(contents) => contents,
-            None => self.read()?,
+            None => self.read_script().map_err(|error| error.within(&self.input.blob))?,
         };
         Ok(self.contents.insert(contents))
     }
 
-    fn read(&self) -> Result<ScriptContents> {
-        let bytes = input::read(&self.endpoint)?;
-        let Script { tables, left_out, objects } = read_script(&bytes, &self.mapper, &self.wanted)
-            .map_err(|error| error.within(input::name(&self.endpoint)))?;
+    fn read_script(&mut self) -> Result<ScriptContents> {
+        let script = match self.script.take() {
+            Some(script) => script,
+            None => self.sort()?,
+        };
+        let Script { tables, left_out, objects, loads, changes } =
+            read_script(self.script.insert(script), &self.mapper, &self.wanted)?;
         let names: Vec<TableName> = tables.iter().map(|table| table.name.clone()).collect();
-        Ok(ScriptContents { tables: names.iter().cloned().zip(tables).collect(), names, left_out, objects })
+        Ok(ScriptContents {
+            tables: names.iter().cloned().zip(tables).collect(),
+            names,
+            left_out,
+            objects,
+            loads,
+            changes,
+        })
+    }
+
+    fn sort(&mut self) -> Result<Vec<u8>> {
+        let (content, syntax) = (&mut self.input.content()?, self.mapper.syntax());
+        let Some(spool) = &mut self.spool else { return sort_script(content, syntax, None) };
+        let interrupt = &self.endpoint.caller.interrupt;
+        let script =
+            sort_script(content, syntax, Some(&mut |piece| interrupt.check().and_then(|()| spool.add(piece))))?;
+        self.input.check_end(&script).map(|()| script)
+    }
+
+    fn session(&self) -> Result<Session> {
+        let zone =
+            ["SET TIME_ZONE", "SET TIME ZONE", "SET TIMEZONE"].into_iter().find_map(|name| self.input.setting(name));
+        let unknown = |zone| {
+            Error::failed(format!("its time zone is {zone}, and only an offset is followed")).hint("dump it in UTC")
+        };
+        Ok(Session {
+            mapper: self.mapper.clone(),
+            encoding: self.input.encoding()?,
+            offset: zone.map(|zone| offset_of(zone).ok_or_else(|| unknown(zone))).transpose()?,
+            findings: self.endpoint.findings.clone(),
+            counts_on_from_given: ["mysql", "sqlite", "mssql"].contains(&self.mapper.syntax().get_grammar()),
+        })
     }
 
     fn default_schema(&self) -> &str {
@@ -64,9 +120,31 @@ impl Connector for ScriptConnector {
         Versions { server: "SQL script".into(), driver: None }
     }
 
+    fn as_source(&mut self) -> Option<&mut dyn Source> {
+        self.spool.as_ref()?;
+        Some(self)
+    }
+
     fn why_no_sql(&self) -> Error {
         Error::usage("⟨option:query⟩ needs a database, and a script is not run")
             .hint("choose tables with ⟨option:table⟩")
+    }
+}
+
+impl Source for ScriptConnector {
+    fn read(&mut self, scan: &Scan<'_>, deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
+        let TableOrQuery::Table(name) = scan.from else { return Err(self.why_no_sql()) };
+        scan.require_plain()?;
+        self.contents()?;
+        let session = self.session()?;
+        let (Some(contents), Some(spool)) = (&self.contents, &mut self.spool) else { return Ok(()) };
+        let table =
+            contents.tables.get(name).ok_or_else(|| Error::failed(format!("the script makes no table {name}")))?;
+        let mut rows = TableRows::new(&session, (table, scan.fields), deliver)?;
+        for load in contents.loads.iter().filter(|load| load.table == *name) {
+            spool.read(load.number, &mut |piece| rows.add(load, &piece))?;
+        }
+        rows.flush()
     }
 }
 
@@ -108,6 +186,26 @@ impl Catalog for ScriptConnector {
 
     fn describe(&mut self, table: &TableName) -> Result<Option<Table>> {
         Ok(self.contents()?.tables.get(table).cloned())
+    }
+
+    /// Tells of the statements that would change its rows.
+    fn admit(&mut self, table: &mut Table) -> Result<()> {
+        let (findings, reads_rows) = (self.endpoint.findings.clone(), self.spool.is_some());
+        let ScriptContents { loads, changes, .. } = self.contents()?;
+        let first_load = loads.iter().find(|load| load.table == table.name).map(|load| load.number);
+        let reaches = |change: &&RowChange| {
+            let has_rows = change.loads_before.is_none_or(|before| first_load.is_some_and(|first| first < before));
+            reads_rows && has_rows && (change.source.is_empty() || mentions(&change.source, &table.name.name))
+        };
+        if let Some(RowChange { line, verb, .. }) = changes.iter().find(reaches) {
+            let message = format!(
+                "the {verb} statement at line {line} may change the rows of {}, and only a server could follow it",
+                table.name
+            );
+            let finding = Finding::new(Code::ValuesAltered, message).named_table(&table.name);
+            findings.add(finding.advice("run the script on a server, and copy from there"));
+        }
+        Ok(())
     }
 
     fn place_of(&mut self, table: &TableName) -> Result<String> {

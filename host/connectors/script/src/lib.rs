@@ -1,7 +1,11 @@
-//! A SQL script as a source. It is read and never run, so it is a catalog and no more.
+//! A SQL script or dump as a source. It is read and never run.
 
 mod connector;
 mod input;
 mod registration;
+mod rows;
+mod spellings;
+mod spool;
+mod storing;
 
 pub use registration::ScriptRegistration;

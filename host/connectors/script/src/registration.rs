@@ -2,21 +2,28 @@ use std::path::Path;
 
 use typehop_connector::{Connector, Connectors, Endpoint, LocationForm, Registration, Role, SettingKind};
 use typehop_findings::Result;
+use typehop_storage::{is_remote, without_compression};
 use typehop_types::Dialects;
 
 use crate::connector::ScriptConnector;
 
 const EXTENSIONS: [&str; 3] = ["sql", "ddl", "hql"];
 
-pub struct ScriptRegistration;
+pub struct ScriptRegistration {
+    /// Without them, a script is read for its tables alone.
+    pub reads_rows: bool,
+}
 
 impl ScriptRegistration {
     /// Stdin and a `.txt` file are scripts if they are said to be in a database's dialect, and otherwise rows.
-    pub fn takes(&self, argument: &str, has_dialect: bool) -> bool {
-        if argument.contains("://") || argument.starts_with("jdbc:") || argument.starts_with('@') {
+    pub fn takes(argument: &str, has_dialect: bool) -> bool {
+        let is_url = argument.contains("://") && !is_remote(argument);
+        if is_url || argument.starts_with("jdbc:") || argument.starts_with("adbc:") || argument.starts_with('@') {
             return false;
         }
-        let extension = Path::new(argument).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let path = if is_remote(argument) { argument.split('?').next().unwrap_or(argument) } else { argument };
+        let extension =
+            without_compression(Path::new(path)).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         EXTENSIONS.contains(&extension.as_str()) || (has_dialect && (argument == "-" || extension == "txt"))
     }
 }
@@ -35,6 +42,6 @@ impl Registration for ScriptRegistration {
     }
 
     fn open(&self, endpoint: &Endpoint, dialects: &Dialects, _connectors: &Connectors) -> Result<Box<dyn Connector>> {
-        Ok(Box::new(ScriptConnector::new(endpoint, dialects)?))
+        Ok(Box::new(ScriptConnector::new(endpoint, dialects, self.reads_rows)?))
     }
 }

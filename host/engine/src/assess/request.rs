@@ -98,7 +98,7 @@ impl AssessRequest {
             return refuse(&[("server-version", has_version)], "a target, which tells its own");
         }
         self.strictness.check()?;
-        SourceParts { source, is_script: false, tables, names, columns }.check(call)?;
+        SourceParts { source, is_script: source.is_dump(), tables, names, columns }.check(call)?;
         if to.len() > 1 {
             refuse(
                 &[("server-version", has_version), ("emit-spec", self.emit_spec.is_some())],

@@ -51,6 +51,10 @@ impl Call {
     }
 
     pub fn locate_source(&self, source: &SourceEnd) -> Result<Place> {
+        if source.is_dump() {
+            let dump = &typehop_script_connector::ScriptRegistration { reads_rows: true };
+            return self.locator().locate_as(dump, &source.location, Role::Source, source.connection.clone());
+        }
         let settings = self.with_secrets(source.connection.clone(), SOURCE_SECRETS);
         let place = self.locator().locate(&source.location, Role::Source, settings)?;
         Ok(self.ready(place, source.file.file_options()?))

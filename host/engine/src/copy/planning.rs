@@ -31,7 +31,8 @@ pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
     let interrupt = &call.caller.interrupt;
     let spec = request.columns.load(call)?;
     let rejects_rows = request.rejects_rows(&spec)?;
-    let from = call.locate_source(&request.source)?;
+    let mut from = call.locate_source(&request.source)?;
+    from.endpoint.files.sets_lines_aside = rejects_rows;
     let to = locate_target(call, request, role)?;
     let rejects = request.rejects_file();
     if rejects_rows && (is_at(&from, rejects) || is_at(&to, rejects)) {

@@ -115,7 +115,7 @@ impl CopyRequest {
             return Err(Error::usage("⟨option:key⟩ pairs rows only under ⟨option:mode⟩ upsert")
                 .hint("add that, or give a `key` in a spec"));
         }
-        SourceParts { source, is_script: false, tables, names, columns }.check(call)?;
+        SourceParts { source, is_script: source.is_dump(), tables, names, columns }.check(call)?;
         check_target(call, target, names, self.evolve)?;
         if target.location == "-" {
             refuse(&[("mode", self.mode != Mode::Create), ("resume", self.resume)], "stdout")?;

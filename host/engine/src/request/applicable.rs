@@ -93,7 +93,7 @@ pub fn check_target(call: &Call, target: &TargetEnd, names: &TargetNames, evolve
     attributes::check("target-attribute", &connection.attributes)?;
     if !takes_file_options(&call.engine.dialects(), location) {
         let for_files = [("target-format", target.format.is_some()), ("target-delimiter", target.delimiter.is_some())];
-        return refuse(&for_files, "a target that is a database");
+        return refuse(&[&for_files[..], &target.file.given()].concat(), "a target that is a database");
     }
     let for_sql = [
         ("quote-all", naming.quote_all),

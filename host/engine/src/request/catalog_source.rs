@@ -23,13 +23,18 @@ impl CatalogSource {
             }
             end.connection.dialect = Some(from.clone());
         }
-        Ok(Self { is_script: ScriptRegistration.takes(&end.location, from.is_some()), end })
+        Ok(Self { is_script: ScriptRegistration::takes(&end.location, from.is_some()), end })
     }
 
     pub fn locate(&self, call: &Call) -> Result<Place> {
         if !self.is_script {
             return call.locate_source(&self.end);
         }
-        call.locator().locate_as(&ScriptRegistration, &self.end.location, Role::Source, self.end.connection.clone())
+        call.locator().locate_as(
+            &ScriptRegistration { reads_rows: false },
+            &self.end.location,
+            Role::Source,
+            self.end.connection.clone(),
+        )
     }
 }

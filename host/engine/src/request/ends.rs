@@ -5,7 +5,7 @@ use typehop_connector::{FileFormat, FileOptions, redact};
 use typehop_findings::Result;
 
 use super::files::delimiter_byte;
-use super::{ConnectionSettings, Naming, ReadOptions};
+use super::{ConnectionSettings, Naming, ReadOptions, WriteOptions};
 
 /// Where tables are read.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub struct TargetEnd {
     pub format: Option<FileFormat>,
     /// The character between a text file's fields.
     pub delimiter: Option<char>,
+    /// How else a file is written.
+    pub file: WriteOptions,
 }
 
 impl<T: Into<String>> From<T> for SourceEnd {
@@ -47,10 +49,17 @@ impl<T: Into<String>> From<T> for TargetEnd {
     }
 }
 
+impl SourceEnd {
+    pub(crate) fn is_dump(&self) -> bool {
+        self.file.format.is_none()
+            && typehop_script_connector::ScriptRegistration::takes(&self.location, self.connection.dialect.is_some())
+    }
+}
+
 impl TargetEnd {
     pub(crate) fn file_options(&self) -> Result<FileOptions> {
         let delimiter = self.delimiter.map(delimiter_byte).transpose()?;
-        Ok(FileOptions { format: self.format, delimiter, ..FileOptions::default() })
+        Ok(FileOptions { format: self.format, delimiter, ..self.file.file_options()? })
     }
 }
 
@@ -74,6 +83,7 @@ impl fmt::Debug for TargetEnd {
             .field("naming", &self.naming)
             .field("format", &self.format)
             .field("delimiter", &self.delimiter)
+            .field("file", &self.file)
             .finish()
     }
 }

@@ -76,9 +76,16 @@ impl SourceFlags {
 
 impl TargetFlags {
     pub fn at(self, location: String, naming: Naming) -> TargetEnd {
-        let TargetFileFlags { target_format, target_delimiter } = self.files;
+        let TargetFileFlags { target_format, target_delimiter, .. } = self.files;
         let format = target_format.map(Into::into);
-        TargetEnd { location, connection: self.settings(), naming, format, delimiter: target_delimiter }
+        TargetEnd {
+            location,
+            connection: self.settings(),
+            naming,
+            format,
+            delimiter: target_delimiter,
+            file: self.files.options(),
+        }
     }
 }
 

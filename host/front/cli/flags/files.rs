@@ -1,7 +1,7 @@
 //! The flags for a SOURCE or a TARGET that is a file.
 
 use clap::{Args, ValueEnum};
-use typehop::request::{Convention, FileFormat, Inference, ReadOptions};
+use typehop::request::{Codec, Convention, FileFormat, FilesAre, Inference, ReadOptions, WriteOptions};
 
 use super::pair;
 
@@ -50,6 +50,24 @@ pub struct SourceFileFlags {
     /// Read Parquet's plain BYTE_ARRAY as text, as Impala and old Hive meant it
     #[arg(long)]
     binary_as_text: bool,
+    /// A word that means NULL in one column; repeat for more
+    #[arg(long, value_name = "COLUMN=WORD", value_parser = pair)]
+    null_in: Vec<(String, String)>,
+    /// How one column writes its dates, such as %m/%d/%y, %Y%m%d or %s; repeat for more
+    #[arg(long, value_name = "COLUMN=FORMAT", value_parser = pair)]
+    date_format: Vec<(String, String)>,
+    /// A column of amounts such as $1,200.50 or (15.00); repeat for more
+    #[arg(long, value_name = "COLUMN")]
+    money: Vec<String>,
+    /// Special characters follow a backslash, as in MySQL's and PostgreSQL's text exports
+    #[arg(long)]
+    backslashes: bool,
+    /// The key under which a JSON document has its rows, as KEY or KEY.KEY
+    #[arg(long, value_name = "KEY")]
+    json_key: Option<String>,
+    /// What the files of a folder, a pattern or an archive are [default: told by their names and columns]
+    #[arg(long, value_name = "WHAT")]
+    files_are: Option<Files>,
 }
 
 impl From<SourceFileFlags> for ReadOptions {
@@ -78,6 +96,15 @@ impl From<SourceFileFlags> for ReadOptions {
                 DateOrder::Dmy => Convention::Continental,
             }),
             binary_as_text: flags.binary_as_text,
+            null_in: flags.null_in,
+            date_format: flags.date_format,
+            money: flags.money,
+            backslashes: flags.backslashes,
+            json_key: flags.json_key,
+            files_are: flags.files_are.map(|files| match files {
+                Files::Tables => FilesAre::Tables,
+                Files::Parts => FilesAre::Parts,
+            }),
         }
     }
 }
@@ -91,6 +118,58 @@ pub struct TargetFileFlags {
     /// The character between fields, or `tab`
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     pub target_delimiter: Option<char>,
+    /// The word for NULL in CSV [default: an empty field]
+    #[arg(long, value_name = "WORD")]
+    target_null: Option<String>,
+    /// Write CSV without its line of names
+    #[arg(long)]
+    target_no_header: bool,
+    /// Write CSV as Excel opens it, with no text that it would run as a formula
+    #[arg(long)]
+    excel: bool,
+    /// How Parquet is compressed [default: snappy]
+    #[arg(long)]
+    codec: Option<CodecName>,
+    /// The rows of a Parquet row group, which is made in memory [default: about 20 MB]
+    #[arg(long, value_name = "N")]
+    row_group_rows: Option<std::num::NonZeroUsize>,
+    /// Write the table in folders named COLUMN=VALUE; repeat for more
+    #[arg(long, value_name = "COLUMN")]
+    partition_by: Vec<String>,
+}
+
+impl TargetFileFlags {
+    pub fn options(&self) -> WriteOptions {
+        WriteOptions {
+            null: self.target_null.clone(),
+            no_header: self.target_no_header,
+            excel: self.excel,
+            codec: self.codec.map(|codec| match codec {
+                CodecName::Snappy => Codec::Snappy,
+                CodecName::Zstd => Codec::Zstd,
+                CodecName::Gzip => Codec::Gzip,
+                CodecName::Lz4 => Codec::Lz4,
+                CodecName::None => Codec::None,
+            }),
+            row_group_rows: self.row_group_rows,
+            partition_by: self.partition_by.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CodecName {
+    Snappy,
+    Zstd,
+    Gzip,
+    Lz4,
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Files {
+    Tables,
+    Parts,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -100,6 +179,9 @@ pub enum FormatName {
     Jsonl,
     Parquet,
     Orc,
+    Json,
+    Arrow,
+    Xlsx,
 }
 
 impl From<FormatName> for FileFormat {
@@ -110,6 +192,9 @@ impl From<FormatName> for FileFormat {
             FormatName::Jsonl => Self::Jsonl,
             FormatName::Parquet => Self::Parquet,
             FormatName::Orc => Self::Orc,
+            FormatName::Json => Self::Json,
+            FormatName::Arrow => Self::Arrow,
+            FormatName::Xlsx => Self::Xlsx,
         }
     }
 }

@@ -19,6 +19,7 @@ mod definitions;
 mod details;
 mod domains;
 mod draws;
+mod dump;
 mod extensions;
 mod for_server;
 mod key_triggers;
@@ -41,6 +42,7 @@ mod type_statements;
 mod user_types;
 
 pub use character_set::in_character_set;
+pub use dump::{Keep, Literal, Load, Piece, RowChange, Tuples, copied_fields, original_bytes, sort_script};
 pub use for_server::statements_for_server;
 pub use key_triggers::KeyTrigger;
 pub use left_out::LeftOut;

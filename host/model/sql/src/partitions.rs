@@ -21,7 +21,7 @@ fn expression(sql: String) -> Expression {
 }
 
 /// The whole table, if this is a partition of one.
-fn whole_of(reader: &ScriptReader, partition: &TableName) -> Option<TableId> {
+pub(crate) fn whole_of(reader: &ScriptReader, partition: &TableName) -> Option<TableId> {
     reader.tables.find(reader.wholes.get(&key(reader, partition))?)
 }
 

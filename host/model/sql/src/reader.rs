@@ -9,6 +9,7 @@ use typehop_schema::{Column, Lexer, SchemaObject, Sql, TableFilter, TableName};
 use typehop_types::{Declared, Mapper};
 
 use crate::cursor::Cursor;
+use crate::dump::{Load, RowChange};
 use crate::left_out::LeftOut;
 use crate::sequences::Sequences;
 use crate::tables::{ScriptTables, TableId};
@@ -30,6 +31,8 @@ pub(crate) struct ScriptReader<'a> {
     pub definitions: IndexMap<(String, String), SchemaObject>,
     /// The tables that are left out, by lower-case name, so that no more is said of them.
     pub passed_over: HashMap<String, TableName>,
+    pub loads: Vec<Load>,
+    pub changes: Vec<RowChange>,
     /// Where a name without a schema is looked for. New objects go in the first.
     search_path: Vec<String>,
     wanted: &'a TableFilter,
@@ -50,6 +53,8 @@ impl<'a> ScriptReader<'a> {
             left_out: LeftOut::default(),
             definitions: IndexMap::new(),
             passed_over: HashMap::new(),
+            loads: Vec::new(),
+            changes: Vec::new(),
             search_path: Vec::new(),
             wanted,
         }

@@ -9,6 +9,7 @@ use typehop_types::Mapper;
 
 use crate::domains::{note_needs, settle_types};
 use crate::draws::settle_sequences;
+use crate::dump::{Load, RowChange, settle_loads};
 use crate::key_triggers::follow_key_triggers;
 use crate::left_out::LeftOut;
 use crate::partitions::settle_partitions;
@@ -23,6 +24,9 @@ pub struct Script {
     pub left_out: LeftOut,
     /// Those of the objects in `left_out` whose text is kept.
     pub objects: Vec<SchemaObject>,
+    /// If its rows were taken out to be kept.
+    pub loads: Vec<Load>,
+    pub changes: Vec<RowChange>,
 }
 
 /// The wanted tables of a script in the mapper's dialect. It is UTF-8, or UTF-16 with a byte-order mark.
@@ -36,6 +40,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     follow_key_triggers(&mut reader);
     settle_types(&mut reader);
     settle_partitions(&mut reader);
+    let loads = settle_loads(&mut reader);
     let sequences = settle_sequences(&mut reader);
     let routines = names_of(&reader, &["function "]);
     note_needs(&mut reader, &routines);
@@ -57,6 +62,8 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     }
     Ok(Script {
         tables,
+        loads,
+        changes: reader.changes,
         left_out: reader.left_out,
         objects: sequences.into_iter().chain(reader.definitions.into_values()).collect(),
     })

@@ -11,6 +11,7 @@ use crate::cursor::Cursor;
 use crate::definitions;
 use crate::details::{comment_on, name_comment};
 use crate::domains::alter_domain;
+use crate::dump::{follow_load, note_change};
 use crate::objects::create;
 use crate::partitions::{attach_index, drop_partition};
 use crate::procedures::{follow_call, guarded_statement, table_selected_into, tables_made_inside, virtual_table_in};
@@ -32,6 +33,10 @@ pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
     let mut splitter = Splitter::new(text, syntax);
     let rules = TokenRules::new(syntax);
     while let Some(statement) = splitter.next_statement()? {
+        if follow_load(reader, &rules, &statement)? {
+            continue;
+        }
+        note_change(reader, &statement);
         if is_any(statement.verb, "DO")
             && let Some((lines, guarded)) = guarded_statement(&statement.text())
         {
@@ -165,6 +170,11 @@ fn rename_table(reader: &mut ScriptReader, item: &mut Cursor) -> Option<()> {
     let mut table = reader.tables[id].clone();
     let new = item.table_name().ok()?;
     table.name = TableName { schema: new.schema.or(table.name.schema), name: new.name };
+    reader
+        .loads
+        .iter_mut()
+        .filter(|load| reader.tables.find(&load.table) == Some(id))
+        .for_each(|load| load.table = table.name.clone());
     reader.tables.replace(id, table);
     Some(())
 }
@@ -172,12 +182,14 @@ fn rename_table(reader: &mut ScriptReader, item: &mut Cursor) -> Option<()> {
 fn drop_table(reader: &mut ScriptReader, item: &mut Cursor) {
     let Ok(name) = reader.table_name(item) else { return };
     let Some(id) = reader.tables.find(&name) else {
+        reader.loads.retain(|load| !alike(&load.table.to_string(), &name.to_string()));
         drop_partition(reader, &name);
         return;
     };
     if item.at("CASCADE") {
         reader.tables.drop_references_to(id);
     }
+    reader.loads.retain(|load| reader.tables.find(&load.table) != Some(id));
     reader.tables.remove(id);
 }
 

@@ -37,6 +37,12 @@ impl BatchBuilder {
         self.columns[column].push_text(text);
     }
 
+    /// Takes what is a misfit in any column.
+    pub fn push_unreadable(&mut self, column: usize, shown: &str, reason: &str) {
+        self.bytes += shown.len() + reason.len();
+        self.columns[column].push_unreadable(shown, reason);
+    }
+
     #[inline]
     pub fn end_row(&mut self) {
         self.rows += 1;

@@ -50,7 +50,7 @@ pub enum Cell<'a> {
 impl Cell<'_> {
     /// About how many bytes it takes in a batch.
     #[inline(always)]
-    pub(crate) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         const OVERHEAD: usize = 12;
         match self {
             Self::Digits(text) | Self::Text(text) | Self::ZeroDate(text) => OVERHEAD + text.len(),

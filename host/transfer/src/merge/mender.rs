@@ -195,7 +195,11 @@ impl<'a> Mender<'a> {
             fields.extend(&self.unwritten);
         }
         let made = SideTable::create(target, self.sql, &self.job.target, &fields, self.address.fields.len());
-        let made = made.map_err(|error| error.within("cannot make a table for the rows that differ"))?;
+        let made = made.map_err(|error| {
+            error
+                .within("cannot make a table for the rows that differ")
+                .hint("the user must be allowed to create temporary tables")
+        })?;
         Ok(self.sides[kind].insert(made).table.clone())
     }
 

@@ -58,6 +58,7 @@ pub struct Plan {
     pub objects: ObjectPlan,
     /// DDL commits by itself, so a new table is completed under another name.
     pub(crate) needs_staging: bool,
+    is_one_unit: bool,
     /// For each existing table that is written.
     undo: HashMap<TableName, Undo>,
 }
@@ -69,6 +70,9 @@ impl Plan {
     }
 
     pub(crate) fn units(&self) -> Vec<Unit> {
+        if self.is_one_unit && !self.jobs.is_empty() {
+            return vec![Unit { jobs: (0..self.jobs.len()).collect(), ..Unit::default() }];
+        }
         order::units(&self.sql, &self.jobs, &self.migrating_jobs())
     }
 
@@ -115,6 +119,7 @@ pub fn plan(
 ) -> Result<Plan> {
     let sql = Sql::new(target.mapper());
     let writes_whole = target.sink()?.publishing() == Publishing::WholeTable;
+    let is_one_unit = target.sink()?.commits_all_at_once();
     let needs_staging = !writes_whole && !sql.syntax().get_transactional_ddl();
     merging::check_target(target, options)?;
     let pairing = Pairing::new(source.source()?, target);
@@ -140,6 +145,7 @@ pub fn plan(
             on_misfit: options.on_misfit,
             mode: options.mode,
             resume: options.resume,
+            is_one_unit,
             new_schemas: Vec::new(),
             overwritten: Vec::new(),
             sql,
@@ -215,6 +221,7 @@ pub fn plan(
     jobs.iter_mut().for_each(|job| extensions::tell(sql.mapper(), job));
     Ok(Plan {
         jobs: order::parents_first(jobs),
+        is_one_unit,
         on_misfit: options.on_misfit,
         mode: options.mode,
         resume: options.resume,

@@ -55,6 +55,11 @@ fn from_outside(
     Ok(incoming)
 }
 
+/// MySQL lists no foreign key of a table that the user has no privilege on, and still follows its cascade.
+fn hides_children(plan: &Plan) -> bool {
+    plan.sql.mapper().server().protocol() == Some("mysql")
+}
+
 #[derive(Default)]
 pub(super) struct KeyGuard {
     /// The database was told to check no keys, so that rows may come and go in any order.
@@ -105,9 +110,7 @@ impl KeyGuard {
             ..Self::default()
         };
         let counted = |references: Vec<Reference>| references.into_iter().map(|reference| (reference, 0)).collect();
-        let has_hidden_children =
-            |&job: &usize| plan.jobs[job].notes.iter().any(|note| note.code == Code::HiddenTables);
-        let could_cascade = !incoming.is_empty() || jobs.iter().any(has_hidden_children);
+        let could_cascade = !incoming.is_empty() || !guard.replaced.is_empty() && hides_children(plan);
         if (is_tangled || could_cascade) && target.enforce_foreign_keys(false)? {
             return Ok(Self { is_suspended: true, unchecked: counted([incoming, own].concat()), ..guard });
         }
@@ -138,9 +141,7 @@ impl KeyGuard {
             ..Self::default()
         };
         let counted = |keys: &[Reference]| keys.iter().map(|key| (key.clone(), 0)).collect();
-        let has_hidden_children =
-            |&job: &usize| plan.jobs[job].notes.iter().any(|note| note.code == Code::HiddenTables);
-        if (!keys.is_empty() || jobs.iter().any(has_hidden_children)) && target.enforce_foreign_keys(false)? {
+        if (!keys.is_empty() || guard.has_tables && hides_children(plan)) && target.enforce_foreign_keys(false)? {
             return Ok(Self { is_suspended: true, unchecked: counted(&keys), ..guard });
         }
         keys.retain(|reference| loosens && directory.find(&reference.key.parent).is_some());

@@ -159,9 +159,10 @@ impl<'a> Merger<'a> {
         self.look_first(worker, harvest)?;
         if self.tables.iter().any(|table| table.changes.is_some()) {
             self.get_ready(worker)?;
+            self.refuse_changes_outside(worker)?;
             for round in 1..=MOST_ROUNDS {
                 self.mend(worker, round)?;
-                if !self.look_again(worker, round)? {
+                if !self.look_again(worker, Some(round))? {
                     break;
                 }
             }
@@ -170,6 +171,13 @@ impl<'a> Merger<'a> {
                 worker.execute(self.take_sides())?;
             }
             self.guard.after(worker.session()?, &plan.sql, &mut harvest.findings)?;
+            let target = worker.session()?;
+            let may_be_undone =
+                self.tables.iter().all(|it| it.changes.is_none()) && self.tables.iter().any(|it| it.job.has_meddlers());
+            if may_be_undone && target.safeguards().run_deferred_triggers(target)? {
+                self.look_again(worker, None)?;
+                harvest.findings.extend(self.unsettled()?);
+            }
         }
         for table in &self.tables {
             harvest.findings.extend(table.survey.miscomputations());
@@ -292,14 +300,41 @@ impl<'a> Merger<'a> {
             .try_for_each(|(job, mender, changes)| mender.delete(target, changes).map_err(|error| failed(job, error)))
     }
 
-    /// Gives whether another round is due.
-    fn look_again(&mut self, worker: &mut Worker<'a>, round: usize) -> Result<bool> {
+    /// An update of a column that another table's key follows would change that table.
+    fn refuse_changes_outside(&self, worker: &mut Worker<'a>) -> Result<()> {
+        let Run { plan, options, incoming, .. } = self.run;
+        for Merged { position, job, changes, .. } in self.tables.iter().filter(|_| !self.guard.is_suspended()) {
+            let changed =
+                Vec::from_iter(changes.iter().flat_map(|it| &it.columns).map(|&at| &job.columns[at].target.name));
+            for reference in
+                incoming[*position].iter().filter(|it| it.key.parent_columns.iter().any(|it| changed.contains(&it)))
+            {
+                let follows =
+                    !matches!(reference.key.on_update, ReferentialAction::NoAction | ReferentialAction::Restrict);
+                if follows && reference.count_pointing(worker.session()?, &plan.sql)? > 0 {
+                    let message = format!(
+                        "by its ON UPDATE, new values in {} could change rows of {}",
+                        job.target.name, reference.child
+                    );
+                    options
+                        .findings
+                        .add(Finding::new(Code::OtherTableChanged, message).named_table(&job.source.table.name));
+                    options.findings.check_but(|table| *table != job.source.table.name.to_string())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives whether another round is due. Outside the rounds, every table is looked at.
+    fn look_again(&mut self, worker: &mut Worker<'a>, round: Option<usize>) -> Result<bool> {
         let has_cascades = self.tables.iter().flat_map(|it| &it.job.target.foreign_keys).any(|key| {
             [key.on_delete, key.on_update]
                 .iter()
                 .any(|action| !matches!(action, ReferentialAction::NoAction | ReferentialAction::Restrict))
         });
-        let reaches_others = has_cascades && !self.guard.is_suspended()
+        let reaches_others = round.is_none()
+            || has_cascades && !self.guard.is_suspended()
             || self.tables.iter().any(|table| table.changes.is_some() && table.job.has_meddlers());
         let mut is_due = false;
         for Merged { job, survey, changes, .. } in
@@ -313,7 +348,8 @@ impl<'a> Merger<'a> {
             *changes = looked.map_err(|error| error.in_table(&job.source.table.name))?;
             // What the target's triggers make of an upsert's values is theirs to decide, as with an append. But a
             // trigger that stands for the source's ON UPDATE yields to a second update.
-            let is_stamped = round == 1 && job.source.table.columns.iter().any(|column| column.is_stamped_on_update);
+            let is_stamped =
+                round == Some(1) && job.source.table.columns.iter().any(|column| column.is_stamped_on_update);
             if job.action.keeps_other_rows() && !is_stamped && job.has_meddlers() {
                 changes.take_if(|changes| changes.counts.inserted == 0);
             }

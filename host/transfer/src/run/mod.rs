@@ -74,7 +74,7 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
     if let Some(session) = target.as_sql_session() {
         prepare(plan, session, options, board)?;
         incoming = guard::incoming(plan, session)?;
-        progress = plan.notes_progress().then(|| Progress::find(session, &plan.sql)).transpose()?;
+        progress = Some(Progress::find(session, &plan.sql)?);
     }
     let run = &Run {
         plan,
@@ -90,7 +90,7 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
         earlier_rows: Mutex::new(HashMap::new()),
     };
     let mut workers = crew::gather(run, source, target, open_source)?;
-    workers[0].claim_new_tables()?;
+    workers[0].prepare_claims()?;
 
     // A trigger on one table may write to another, so the rows that appends find are all taken before any write.
     let migrating = plan.migrating_jobs();

@@ -15,11 +15,23 @@ use crate::plan::Unit;
 use crate::progress::{Marks, SYNCED, origin};
 
 impl Worker<'_> {
-    /// Before any is made, so that a later run knows them for this copy's, whenever this one dies.
-    pub fn claim_new_tables(&mut self) -> Result<()> {
-        let plan = self.run.plan;
-        let created = (0..plan.jobs.len()).filter(|&job| matches!(plan.jobs[job].action, Action::Create(_)));
-        self.claim(created).map_err(|error| error.within("⟨option:resume⟩ cannot note its progress in the target"))
+    /// Before any table is made.
+    pub fn prepare_claims(&mut self) -> Result<()> {
+        let Run { plan, progress: Some(progress), .. } = self.run else { return Ok(()) };
+        let made = if plan.resume { progress.make_table(self.session()?) } else { Ok(()) };
+        made.map_err(|error| error.within("⟨option:resume⟩ cannot note its progress in the target"))
+    }
+
+    /// Just before these appear, so that a later run takes them for this copy's, and takes no other table for that.
+    pub fn claim_new_tables(&mut self, jobs: &[usize]) -> Result<()> {
+        let Run { plan, progress: Some(progress), .. } = self.run else { return Ok(()) };
+        for job in
+            jobs.iter().map(|&job| &plan.jobs[job]).filter(|job| plan.resume && matches!(job.action, Action::Create(_)))
+        {
+            let origin = origin(self.source.of(job), &job.source)?;
+            self.execute(progress.claiming(&job.target.name, origin))?;
+        }
+        Ok(())
     }
 
     fn claim(&mut self, jobs: impl Iterator<Item = usize>) -> Result<()> {
@@ -61,6 +73,10 @@ impl Worker<'_> {
                 }
                 Ok(()) => {}
             }
+        }
+        for &job in unit.jobs.iter().filter(|_| !plan.resume) {
+            // The state table may be another user's.
+            _ = progress.disclaim(self.session()?, &plan.jobs[job].target.name);
         }
         self.claim(unit.jobs.iter().copied().filter(|&job| matches!(plan.jobs[job].action, Action::Replace)))
     }

@@ -56,6 +56,7 @@ impl Worker<'_> {
         if !own_tables.is_empty() {
             findings.check_but(|table| !own_tables.iter().flatten().any(|own| own == table))?;
         }
+        self.claim_new_tables(jobs)?;
         // The rejected rows go first, so that no failure can leave them nowhere.
         let added = rejects.keep(harvest.rejected)?;
         let outcome = options.interrupt().shielded(|| {

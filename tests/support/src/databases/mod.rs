@@ -1,5 +1,6 @@
 //! Fresh, empty databases, reached through clients that share no code with the connectors.
 
+mod bucket;
 mod duckdb;
 mod embedded;
 mod mariadb;
@@ -10,6 +11,7 @@ mod server;
 mod sqlite;
 mod sshd;
 
+pub use bucket::Bucket;
 pub use duckdb::Duckdb;
 pub use embedded::{DRIVERS, Embedded};
 pub use mariadb::Mariadb;

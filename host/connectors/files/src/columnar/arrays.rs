@@ -1,4 +1,4 @@
-//! From cells to the arrays that the Parquet library stores.
+//! From cells to the arrays that the libraries store.
 
 use std::sync::Arc;
 
@@ -6,31 +6,44 @@ use arrow_array::builder::{BinaryBuilder, FixedSizeBinaryBuilder, StringBuilder}
 use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
 use arrow_array::{ArrayRef, ArrowPrimitiveType, BooleanArray, PrimitiveArray, RecordBatch};
 use arrow_buffer::NullBufferBuilder;
-use arrow_schema::{DataType, SchemaRef};
+use arrow_schema::{DataType, Schema, SchemaRef};
 use num_bigint::{BigInt, Sign};
 use typehop_connector::Field;
 use typehop_findings::{Code, Error, Finding, OrFail, Result};
 use typehop_plugin::Domain;
+use typehop_schema::Table;
+use typehop_types::Mapper;
 use typehop_values::{Batch, Cell, Values, rescale, write_text};
 
+use super::layout::{Layout, LeafOf};
 use super::meaning::{Meaning, SECOND};
 
 /// Converts the batches of one file.
 pub struct Arrays<'a> {
-    pub fields: &'a [Field],
-    pub meanings: Vec<Meaning>,
+    fields: &'a [Field],
+    pub layouts: Vec<Layout>,
     pub schema: SchemaRef,
     /// Before the current batch.
-    pub rows: u64,
+    rows: u64,
 }
 
-impl Arrays<'_> {
+impl<'a> Arrays<'a> {
+    pub fn new(
+        (table, fields): (&Table, &'a [Field]),
+        mapper: &Mapper,
+        (format, leaf): (&str, LeafOf),
+    ) -> Result<Self> {
+        let layout = |field: &Field| Layout::of(&field.reading, mapper, leaf).ok_or_else(|| unwritable(field, format));
+        let layouts = fields.iter().map(layout).collect::<Result<Vec<_>>>()?;
+        let columns = fields.iter().zip(&layouts).zip(&table.columns);
+        let schema =
+            Schema::new(Vec::from_iter(columns.map(|((field, layout), it)| layout.field(&field.name, it.nullable))));
+        Ok(Self { fields, layouts, schema: Arc::new(schema), rows: 0 })
+    }
+
     pub fn convert(&mut self, batch: &Batch) -> Result<RecordBatch> {
         let convert = |(column, values): (usize, &Values)| {
-            let data_type = self.schema.field(column).data_type();
-            let as_it_is = values.arrow().filter(|array| array.data_type() == data_type);
-            let source = Cells { values, rows: batch.rows, meaning: self.meanings[column] };
-            let stored = as_it_is.map_or_else(|| source.array(data_type), Ok);
+            let stored = self.layouts[column].array(values);
             stored.map_err(|row| cannot_store(&self.fields[column], values.cell(row), self.rows + row as u64))
         };
         let arrays = batch.columns.iter().enumerate().map(convert).collect::<Result<_>>()?;
@@ -55,6 +68,11 @@ pub fn unwritable(field: &Field, format: &str) -> Error {
     let Field { name, reading, .. } = field;
     Error::usage(format!("column `{name}`: typehop does not write {format}'s {}", reading.column_type))
         .hint("choose another type for it, or leave the choice to typehop")
+}
+
+/// The error is the row that cannot be stored.
+pub fn stored_array(values: &Values, meaning: Meaning, stored: &DataType) -> Converted<ArrayRef> {
+    Cells { values, rows: values.len(), meaning }.array(stored)
 }
 
 struct Cells<'a> {
@@ -148,6 +166,9 @@ impl Cells<'_> {
             (Cell::Integer(value), _) => Some(value),
             (Cell::Date(days), _) => Some(days.into()),
             (Cell::Time { nanos, .. }, Meaning::Time { tick }) => ticks(nanos, tick),
+            (Cell::Interval { months: 0, days: 0, nanos }, Meaning::Duration { tick }) => {
+                (nanos % i128::from(tick) == 0).then(|| (nanos / i128::from(tick)).try_into().ok())?
+            }
             (Cell::Timestamp { seconds, nanos, .. }, Meaning::Timestamp { tick, .. }) => {
                 (i128::from(seconds) * i128::from(SECOND / tick) + i128::from(ticks(nanos.into(), tick)?))
                     .try_into()
@@ -166,6 +187,10 @@ impl Cells<'_> {
                 Some(())
             }
             (Cell::Uuid(uuid), _) => binaries.append_value(uuid).ok(),
+            (Cell::Interval { months, days, nanos }, _) => {
+                let nanos = i64::try_from(nanos).ok()?.to_le_bytes();
+                binaries.append_value([&months.to_le_bytes()[..], &days.to_le_bytes(), &nanos].concat()).ok()
+            }
             (Cell::Bytes(value), _) => binaries.append_value(value).ok(),
             (_, Meaning::Decimal { scale }) => {
                 twos_complement(cell, scale, width as usize, &mut bytes)?;

@@ -14,7 +14,7 @@ pub type StoredBatches = Box<dyn Iterator<Item = Result<RecordBatch, Cause>>>;
 pub trait ColumnarFile: Sized + 'static {
     const FORMAT: &str;
 
-    fn open(file: std::fs::File, options: &FileOptions) -> Result<Self, Cause>;
+    fn open(blob: &typehop_storage::Blob, options: &FileOptions) -> Result<Self, Cause>;
 
     fn members(&self) -> &[Member];
 

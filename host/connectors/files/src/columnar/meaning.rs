@@ -48,7 +48,7 @@ impl Meaning {
             Self::Timestamp { zone, .. } => Domain::timestamp(9).zone(zone),
             Self::Int96 => Domain::timestamp(9),
             Self::Duration { .. } => Domain::duration(i64::MAX, 9),
-            Self::Interval => Domain::interval(3),
+            Self::Interval => Domain::interval(9),
             _ => Domain::text(),
         }
     }
@@ -111,6 +111,11 @@ impl Meaning {
                 let nanos = (u64::from(word(4)) << 32 | u64::from(word(0))).cast_signed();
                 let days = i64::from(word(8).cast_signed()) - JULIAN_EPOCH;
                 self.of_i128(i128::from(days * 86_400) * i128::from(SECOND) + i128::from(nanos))
+            }
+            // Arrow's.
+            (Self::Interval, 16) => {
+                let nanos = (u64::from(word(12)) << 32 | u64::from(word(8))).cast_signed().into();
+                Cell::Interval { months: word(0).cast_signed(), days: word(4).cast_signed(), nanos }
             }
             (Self::Interval, 12) => match (word(0).try_into(), word(4).try_into()) {
                 (Ok(months), Ok(days)) => Cell::Interval { months, days, nanos: i128::from(word(8)) * 1_000_000 },

@@ -33,8 +33,8 @@ pub struct OrcFile {
 impl ColumnarFile for OrcFile {
     const FORMAT: &str = "ORC";
 
-    fn open(file: File, _options: &FileOptions) -> Result<Self, Cause> {
-        let mut file = Bounded(file);
+    fn open(blob: &typehop_storage::Blob, _options: &FileOptions) -> Result<Self, Cause> {
+        let mut file = Bounded(blob.file()?);
         let Tail { metadata, footer, block_bytes } = Tail::read(&mut file)?;
         let version = metadata.file_format_version();
         // The draft of ORC 2 encodes decimals differently, and would be misread.

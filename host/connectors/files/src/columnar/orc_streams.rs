@@ -17,6 +17,8 @@ const MOST_LITERALS: usize = 128;
 /// The values of one stripe.
 pub struct Streams {
     pub kind: Type,
+    /// Of a decimal.
+    scale: u16,
     present: Vec<bool>,
     flags: Vec<bool>,
     bytes: Vec<u8>,
@@ -36,9 +38,10 @@ pub fn is_unstorable(seconds: i64, nanos: u32) -> bool {
 }
 
 impl Streams {
-    pub fn new(kind: Type) -> Self {
+    pub fn new(kind: Type, scale: u16) -> Self {
         Self {
             kind,
+            scale,
             present: Vec::new(),
             flags: Vec::new(),
             bytes: Vec::new(),
@@ -61,7 +64,17 @@ impl Streams {
             (Type::Short | Type::Int | Type::Long, _) => self.signed.push(unscaled(cell, 0)?.try_into().ok()?),
             (Type::Float, Cell::Single(value)) => self.bytes.extend(value.to_le_bytes()),
             (Type::Double, Cell::Double(value)) => self.bytes.extend(value.to_le_bytes()),
-            (Type::String, Cell::Text(text)) => self.push_bytes(text.as_bytes()),
+            (Type::String | Type::Varchar | Type::Char, Cell::Text(text)) => self.push_bytes(text.as_bytes()),
+            (Type::Decimal, _) => {
+                let value = unscaled(cell, self.scale)?;
+                let mut rest = (value << 1 ^ value >> 127).cast_unsigned();
+                while rest >= 0x80 {
+                    self.bytes.push(rest as u8 | 0x80);
+                    rest >>= 7;
+                }
+                self.bytes.push(rest as u8);
+                self.signed.push(self.scale.into());
+            }
             (Type::Binary, Cell::Bytes(bytes)) => self.push_bytes(bytes),
             (Type::Date, Cell::Date(days)) => self.signed.push(days.into()),
             (Type::Timestamp | Type::TimestampInstant, Cell::Timestamp { seconds, nanos, .. }) => {
@@ -85,14 +98,18 @@ impl Streams {
 
     /// Encodes the stripe's values, and starts the next.
     pub fn finish(&mut self) -> Vec<(Stream, Vec<u8>)> {
-        let Self { kind, present, flags, bytes, signed, unsigned } = std::mem::replace(self, Self::new(self.kind));
+        let Self { kind, present, flags, bytes, signed, unsigned, .. } =
+            std::mem::replace(self, Self::new(self.kind, self.scale));
         let signed = || integers(&signed, |value| (value << 1 ^ value >> 63).cast_unsigned());
         let unsigned = || integers(&unsigned, i64::cast_unsigned);
         let mut streams = match kind {
             Type::Boolean => vec![(Stream::Data, bits(&flags))],
             Type::Byte => vec![(Stream::Data, byte_runs(&bytes))],
             Type::Float | Type::Double => vec![(Stream::Data, bytes)],
-            Type::String | Type::Binary => vec![(Stream::Data, bytes), (Stream::Length, unsigned())],
+            Type::Decimal => vec![(Stream::Data, bytes), (Stream::Secondary, signed())],
+            Type::String | Type::Varchar | Type::Char | Type::Binary => {
+                vec![(Stream::Data, bytes), (Stream::Length, unsigned())]
+            }
             Type::Timestamp | Type::TimestampInstant => vec![(Stream::Data, signed()), (Stream::Secondary, unsigned())],
             _ => vec![(Stream::Data, signed())],
         };

@@ -9,10 +9,12 @@ use orc_rust::proto::{self, CalendarKind, CompressionKind, column_encoding};
 use prost::Message;
 use typehop_connector::{Field, Inlet};
 use typehop_findings::{OrFail, Result};
-use typehop_plugin::{Domain, Kind, Zone};
+use typehop_plugin::{Kind, Zone};
+use typehop_types::Reading;
 use typehop_values::Cell;
 
 use super::arrays::{cannot_store, unwritable};
+use super::orc_statistics::{Statistics, listed};
 use super::orc_streams::{Streams, is_unstorable};
 use crate::Batches;
 use crate::output::Output;
@@ -37,11 +39,22 @@ pub fn screen_orc(inlets: &mut [Inlet<'_>]) {
 
 pub fn write_orc(output: Output, fields: &[Field], batches: Batches) -> Result<()> {
     let failed = || "cannot write the ORC file".to_owned();
-    let column =
-        |field: &Field| type_of(&field.reading.domain).map(Streams::new).ok_or_else(|| unwritable(field, "ORC"));
+    let column = |field: &Field| {
+        type_of(&field.reading)
+            .map(|kind| Streams::new(kind, field.reading.domain.scale.unwrap_or(0) as u16))
+            .ok_or_else(|| unwritable(field, "ORC"))
+    };
     let columns = fields.iter().map(column).collect::<Result<_>>()?;
-    let mut file =
-        OrcWriter { output, columns, stripes: Vec::new(), length: MAGIC.len() as u64, rows: 0, flushed_rows: 0 };
+    let mut file = OrcWriter {
+        output,
+        columns,
+        statistics: vec![Statistics::default(); fields.len()],
+        of_stripes: Vec::new(),
+        stripes: Vec::new(),
+        length: MAGIC.len() as u64,
+        rows: 0,
+        flushed_rows: 0,
+    };
     file.output.write_all(MAGIC.as_bytes()).or_fail(failed)?;
     for batch in batches {
         let batch = batch?;
@@ -50,6 +63,10 @@ pub fn write_orc(output: Output, fields: &[Field], batches: Batches) -> Result<(
                 streams.push(cell).ok_or_else(|| cannot_store(field, cell, row))?;
             }
         }
+        file.statistics
+            .iter_mut()
+            .zip(&batch.columns)
+            .for_each(|(own, values)| values.cells().for_each(|cell| own.add(cell)));
         file.rows += batch.rows as u64;
         if file.columns.iter().map(Streams::weight).sum::<usize>() > STRIPE_BYTES {
             file.end_stripe().or_fail(failed)?;
@@ -58,7 +75,7 @@ pub fn write_orc(output: Output, fields: &[Field], batches: Batches) -> Result<(
     file.end(fields).or_fail(failed)
 }
 
-fn type_of(domain: &Domain) -> Option<Type> {
+fn type_of(Reading { domain, native, .. }: &Reading) -> Option<Type> {
     Some(match (domain.kind, domain.bits) {
         (Kind::Boolean, _) => Type::Boolean,
         (Kind::Integer, Some(8)) => Type::Byte,
@@ -67,6 +84,9 @@ fn type_of(domain: &Domain) -> Option<Type> {
         (Kind::Integer, _) => Type::Long,
         (Kind::Float, Some(32)) => Type::Float,
         (Kind::Float, _) => Type::Double,
+        (Kind::Decimal, _) => Type::Decimal,
+        (Kind::Text, _) if domain.fixed => Type::Char,
+        (Kind::Text, _) if native.as_deref() == Some("VARCHAR") => Type::Varchar,
         (Kind::Text, _) => Type::String,
         (Kind::Binary, _) => Type::Binary,
         (Kind::Date, _) => Type::Date,
@@ -79,6 +99,9 @@ fn type_of(domain: &Domain) -> Option<Type> {
 struct OrcWriter<'a> {
     output: Output<'a>,
     columns: Vec<Streams>,
+    /// Of the stripe that is being made.
+    statistics: Vec<Statistics>,
+    of_stripes: Vec<Vec<Statistics>>,
     stripes: Vec<proto::StripeInformation>,
     length: u64,
     rows: u64,
@@ -124,6 +147,7 @@ impl OrcWriter<'_> {
             ..Default::default()
         });
         self.flushed_rows = self.rows;
+        self.of_stripes.push(self.statistics.iter_mut().map(std::mem::take).collect());
         Ok(())
     }
 
@@ -137,11 +161,33 @@ impl OrcWriter<'_> {
             field_names: fields.iter().map(|field| field.name.clone()).collect(),
             ..plain(Type::Struct)
         };
+        let sized = |(column, field): (&Streams, &Field)| {
+            let domain = &field.reading.domain;
+            let of_decimal = |size: Option<i32>| size.filter(|_| column.kind == Type::Decimal).map(i32::unsigned_abs);
+            let length = domain.length.filter(|_| matches!(column.kind, Type::Char | Type::Varchar));
+            let precision = of_decimal(domain.digits.zip(domain.scale).map(|(digits, scale)| digits + scale));
+            proto::Type {
+                precision,
+                scale: of_decimal(domain.scale),
+                maximum_length: length.map(|it| it as u32),
+                ..plain(column.kind)
+            }
+        };
+        let kinds = Vec::from_iter(self.columns.iter().map(|column| column.kind));
+        let of_stripe = |(own, stripe): (&Vec<Statistics>, &proto::StripeInformation)| proto::StripeStatistics {
+            col_stats: listed(own, &kinds, stripe.number_of_rows()),
+        };
+        let metadata =
+            proto::Metadata { stripe_stats: self.of_stripes.iter().zip(&self.stripes).map(of_stripe).collect() };
+        self.of_stripes.iter().for_each(|own| self.statistics.iter_mut().zip(own).for_each(|(all, own)| all.join(own)));
+        let content_length = Some(self.length);
+        let metadata_length = Some(self.compress(&metadata.encode_to_vec())?);
         let footer = proto::Footer {
             header_length: Some(MAGIC.len() as u64),
-            content_length: Some(self.length),
+            content_length,
+            statistics: listed(&self.statistics, &kinds, self.rows),
             stripes: std::mem::take(&mut self.stripes),
-            types: [root].into_iter().chain(self.columns.iter().map(|column| plain(column.kind))).collect(),
+            types: [root].into_iter().chain(self.columns.iter().zip(fields).map(sized)).collect(),
             number_of_rows: Some(self.rows),
             writer: Some(UNREGISTERED),
             calendar: Some(CalendarKind::ProlepticGregorian.into()),
@@ -152,7 +198,7 @@ impl OrcWriter<'_> {
             compression: Some(CompressionKind::Snappy.into()),
             compression_block_size: Some(BLOCK_BYTES as u64),
             version: vec![0, 12],
-            metadata_length: Some(0),
+            metadata_length,
             writer_version: Some(UNREGISTERED),
             magic: Some(MAGIC.into()),
             ..Default::default()

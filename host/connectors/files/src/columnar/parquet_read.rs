@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Fields, TimeUnit};
@@ -6,7 +5,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, Parq
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::{
-    ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
+    FileMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
 };
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 use typehop_connector::FileOptions;
@@ -16,10 +15,11 @@ use super::file::{Cause, ColumnarFile, StoredBatches, rows_per_batch};
 use super::guard::guarded;
 use super::meaning::Meaning;
 use super::parquet_types;
+use super::ranges::Stored;
 use super::shape::{Member, Shape};
 
 pub struct ParquetFile {
-    file: File,
+    file: Stored,
     metadata: ArrowReaderMetadata,
     members: Vec<Member>,
 }
@@ -27,7 +27,8 @@ pub struct ParquetFile {
 impl ColumnarFile for ParquetFile {
     const FORMAT: &str = "Parquet";
 
-    fn open(file: File, options: &FileOptions) -> Result<Self, Cause> {
+    fn open(blob: &typehop_storage::Blob, options: &FileOptions) -> Result<Self, Cause> {
+        let file = Stored::of(blob)?;
         let skip = ParquetStatisticsPolicy::SkipAll;
         let no_statistics = ParquetMetaDataOptions::new().with_column_stats_policy(skip.clone());
         let footer = ParquetMetaDataReader::new().with_metadata_options(Some(no_statistics)).parse_and_finish(&file)?;
@@ -36,7 +37,7 @@ impl ColumnarFile for ParquetFile {
             .with_skip_arrow_metadata(true)
             .with_column_stats_policy(skip)
             .with_parquet_schema(Arc::new(SchemaDescriptor::new(as_stored(declared.root_schema())?)));
-        let metadata = ArrowReaderMetadata::load(&file, reader_options)?;
+        let metadata = with_count_of_rows(ArrowReaderMetadata::load(&file, reader_options.clone())?, reader_options)?;
 
         let mut leaves = declared.columns().iter().map(|column| match parquet_types::leaf(column.self_type()) {
             Shape::Leaf(native, _) if options.binary_as_text && native == "BYTE_ARRAY" => {
@@ -70,11 +71,10 @@ impl ColumnarFile for ParquetFile {
         let groups = self.metadata.metadata().row_groups().iter().filter(|group| group.num_rows() > 0);
         let batch_rows =
             groups.map(|group| rows_per_batch(group.num_rows().unsigned_abs(), decoded_bytes(group))).min();
-        // The library caps a batch size that it is given at the footer's count of rows, which some writers leave at 0.
-        let footer_counts_rows = self.metadata.metadata().file_metadata().num_rows() > 0;
         let wanted = ProjectionMask::roots(self.metadata.parquet_schema(), positions.iter().copied());
+        self.file.follow(self.metadata.metadata());
         let mut builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file, self.metadata);
-        if footer_counts_rows && let Some(rows) = batch_rows {
+        if let Some(rows) = batch_rows {
             builder = builder.with_batch_size(rows);
         }
         Ok(Box::new(builder.with_projection(wanted).build()?.map(|batch| Ok(batch?))))
@@ -99,6 +99,18 @@ impl ColumnarFile for ParquetFile {
             zone: value("org.apache.spark.timeZone").and_then(|zone| zone.parse().ok()),
         }
     }
+}
+
+/// The library reads no more rows than the footer counts, and some writers leave that at 0.
+fn with_count_of_rows(loaded: ArrowReaderMetadata, options: ArrowReaderOptions) -> Result<ArrowReaderMetadata, Cause> {
+    let (file, groups) = (loaded.metadata().file_metadata(), loaded.metadata().row_groups());
+    if file.num_rows() > 0 {
+        return Ok(loaded);
+    }
+    let rows = groups.iter().fold(0i64, |rows, group| rows.saturating_add(group.num_rows()));
+    let (writer, pairs) = (file.created_by().map(String::from), file.key_value_metadata().cloned());
+    let counted = FileMetaData::new(file.version(), rows, writer, pairs, file.schema_descr_ptr(), None);
+    Ok(ArrowReaderMetadata::try_new(Arc::new(ParquetMetaData::new(counted, groups.into())), options)?)
 }
 
 /// A dictionary hides the size of repeated strings, unless the writer recorded it.

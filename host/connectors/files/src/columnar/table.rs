@@ -7,6 +7,7 @@ use typehop_findings::{Code, Finding, Result};
 use typehop_plugin::{Domain, Special};
 use typehop_schema::{Column, alike};
 use typehop_types::Declared;
+use typehop_values::Cell;
 
 use super::file::{Cause, ColumnarFile};
 use super::guard::guarded;
@@ -30,14 +31,23 @@ struct ColumnarTable<F> {
 pub fn open<F: ColumnarFile>(parts: Vec<Part>, options: &FileOptions, notes: &Notes) -> Result<Box<dyn FileTable>> {
     let mut members = Vec::new();
     let mut rows = 0u64;
+    let mut lacks = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         let file: F = open_part(part, options)?;
         rows = rows.saturating_add(file.row_count());
         if index == 0 {
             members = file.members().to_vec();
         }
-        merge(&mut members, file.members()).map_err(|how| part.differs_from(&parts[0], how))?;
+        let known = members.len();
+        let lacking = merge(&mut members, file.members()).map_err(|how| part.differs_from(&parts[0], how))?;
+        lacks.extend(lacking.iter().map(|column| part.lacks(column)));
+        lacks.extend(members[known..].iter().map(|member| parts[0].lacks(&member.name)));
+        if parts.len() > 1 {
+            part.blob.release();
+        }
     }
+    let mut told = HashSet::new();
+    lacks.into_iter().filter(|finding| told.insert(finding.column.clone())).for_each(|finding| notes.add(finding));
     Ok(Box::new(ColumnarTable::<F> {
         parts,
         options: options.clone(),
@@ -49,11 +59,19 @@ pub fn open<F: ColumnarFile>(parts: Vec<Part>, options: &FileOptions, notes: &No
 }
 
 fn open_part<F: ColumnarFile>(part: &Part, options: &FileOptions) -> Result<F> {
-    let file = part.open()?;
-    if file.metadata().is_ok_and(|file| file.len() == 0) {
+    let size = match part.blob.object().and_then(|object| object.size()) {
+        Some(size) => Some(size),
+        None => part.blob.file()?.metadata().ok().map(|file| file.len()),
+    };
+    if size == Some(0) {
         return Err(part.bad(format!("{part} is empty")).hint("export it again"));
     }
-    reading::<F, _>(part, || F::open(file, options))
+    reading::<F, _>(part, || F::open(&part.blob, options))
+}
+
+pub fn column_names<F: ColumnarFile>(part: &Part, options: &FileOptions) -> Vec<String> {
+    let names = |file: F| file.members().iter().map(|member| member.name.clone()).collect();
+    open_part(part, options).map(names).unwrap_or_default()
 }
 
 fn reading<F: ColumnarFile, T>(part: &Part, work: impl FnOnce() -> Result<T, Cause>) -> Result<T> {
@@ -81,18 +99,38 @@ fn check_readable(members: &[Member], kept: &[Column]) -> Result<()> {
     Ok(())
 }
 
-/// Checks that a part has the table's columns. One is NOT NULL only if every part says so.
-fn merge(members: &mut [Member], others: &[Member]) -> Result<(), String> {
-    if members.len() != others.len() {
-        return Err(format!("it has {} columns, not {}", others.len(), members.len()));
-    }
-    for (member, other) in members.iter_mut().zip(others) {
-        if (&member.name, &member.shape) != (&other.name, &other.shape) {
-            return Err(format!("it has `{other}` in place of `{member}`"));
+/// Joins a part's columns to the table's by name, and gives those that it lacks. One is NOT NULL only if every part says so.
+fn merge(members: &mut Vec<Member>, others: &[Member]) -> Result<Vec<String>, String> {
+    const WIDENINGS: [&[&str]; 2] = [&["INT8", "INT16", "INT32", "INT64"], &["TINYINT", "SMALLINT", "INT", "BIGINT"]];
+    let places = places(members, others);
+    let mut lacking = Vec::new();
+    for (member, place) in members.iter_mut().zip(&places) {
+        let Some(other) = place.map(|at| &others[at]) else {
+            member.nullable = true;
+            lacking.push(member.name.clone());
+            continue;
+        };
+        let rank = |widening: &[&str], shape: &Shape| widening.iter().position(|name| *name == shape.to_string());
+        match WIDENINGS.iter().find_map(|it| rank(it, &member.shape).zip(rank(it, &other.shape))) {
+            Some((own, others)) if own < others => member.shape = other.shape.clone(),
+            None if member.shape != other.shape => return Err(format!("it has `{other}` in place of `{member}`")),
+            _ => {}
         }
         member.nullable |= other.nullable;
     }
-    Ok(())
+    let taken = HashSet::<usize>::from_iter(places.into_iter().flatten());
+    let added = others.iter().enumerate().filter(|(at, _)| !taken.contains(at));
+    members.extend(added.map(|(_, other)| Member { nullable: true, ..other.clone() }));
+    Ok(lacking)
+}
+
+/// Where each of the table's columns is among a part's.
+fn places(members: &[Member], own: &[Member]) -> Vec<Option<usize>> {
+    let place = |(at, member): (usize, &Member)| match own.get(at) {
+        Some(same) if same.name == member.name => Some(at),
+        _ => own.iter().position(|other| other.name == member.name),
+    };
+    members.iter().enumerate().map(place).collect()
 }
 
 impl<F: ColumnarFile> FileTable for ColumnarTable<F> {
@@ -122,23 +160,28 @@ impl<F: ColumnarFile> FileTable for ColumnarTable<F> {
     }
 
     fn read(&self, wanted: &[WantedColumn], rows: &mut Rows) -> Result<()> {
-        let mut wanted = wanted.to_vec();
-        wanted.sort_by_key(|wanted| wanted.column);
-        let positions: Vec<usize> = wanted.iter().map(|wanted| wanted.column).collect();
         let mut scratch = String::new();
         for part in &self.parts {
             let file: F = open_part(part, &self.options)?;
-            merge(&mut self.members.clone(), file.members()).map_err(|how| part.differs_from(&self.parts[0], how))?;
+            let (mut joined, members) = (self.members.clone(), file.members().to_vec());
+            if merge(&mut joined, &members).is_err() || joined != self.members {
+                return Err(part.bad(format!("{part} changed while it was being read")).hint("try again"));
+            }
+            let places = places(&self.members, &members);
+            let (mut wanted, absent): (Vec<&WantedColumn>, Vec<_>) =
+                wanted.iter().partition(|it| places[it.column].is_some());
+            wanted.sort_by_key(|wanted| places[wanted.column]);
+            let positions = Vec::from_iter(wanted.iter().filter_map(|wanted| places[wanted.column]));
             let promised = file.row_count();
             let calendar = file.calendar();
             let mut found = 0;
             let mut batches = reading::<F, _>(part, || file.batches(&positions))?;
             while let Some(batch) = reading::<F, _>(part, || batches.next().transpose())? {
                 let arrays = batch.columns().iter().zip(&positions);
-                let views = arrays.map(|(array, &position)| View::new(array, &self.members[position].shape, &calendar));
+                let views = arrays.map(|(array, &position)| View::new(array, &members[position].shape, &calendar));
                 let views: Vec<View> = reading::<F, _>(part, || views.collect())?;
                 for (_, &position) in views.iter().zip(&positions).filter(|(view, _)| view.is_rebased()) {
-                    let name = &self.members[position].name;
+                    let name = &members[position].name;
                     let message = format!(
                         "column `{name}` has early days, which its writer counted by the Julian calendar; \
                          they keep the dates that it showed"
@@ -149,9 +192,13 @@ impl<F: ColumnarFile> FileTable for ColumnarTable<F> {
                     for (view, wanted) in views.iter().zip(&wanted) {
                         rows.builder.push(wanted.position, view.cell(row, &mut scratch));
                     }
+                    absent.iter().for_each(|wanted| rows.builder.push(wanted.position, Cell::Null));
                     rows.end_row(part)?;
                 }
                 found += batch.num_rows() as u64;
+            }
+            if self.parts.len() > 1 {
+                part.blob.release();
             }
             if found < promised {
                 return reading::<F, _>(part, || Err(format!("it has {found} of the {promised} rows it lists").into()));

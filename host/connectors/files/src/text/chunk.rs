@@ -18,6 +18,8 @@ pub enum Mark {
     Text,
     /// It is a JSON value, as written.
     Json,
+    /// It is no value, and its text is the reason.
+    Unreadable,
 }
 
 /// A value other than NULL.
@@ -82,6 +84,12 @@ impl<'a> Chunks<'a> {
     pub fn store(&mut self, text: &str) -> usize {
         self.chunk.text.push_str(text);
         self.chunk.text.len() - text.len()
+    }
+
+    /// Stores a value that is not in the file as it stands.
+    pub fn push_made(&mut self, column: usize, text: &str, mark: Mark) {
+        let start = self.store(text);
+        self.push(column, start..start + text.len(), mark);
     }
 
     /// The limit on a row's length keeps these within 32 bits.

@@ -1,15 +1,18 @@
 //! Splits CSV and TSV into values.
 
-use std::io::{BufRead, Read};
+use std::borrow::Cow;
+use std::io::{BufRead, BufReader, Read};
 
 use typehop_connector::FileOptions;
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_text::Encoding;
 
+use super::by_column::ColumnRule;
 use super::chunk::{Chunks, Mark};
 use super::csv_layout::{self, SAMPLE_BYTES};
 use super::csv_records::{Record, RecordFault, Records};
-use super::csv_write::needs_quotes;
+use super::csv_write::{is_formula, needs_quotes};
+use super::escapes::Unescaping;
 use super::input::{self, Input, too_long};
 use super::spelling::looks_typed;
 use super::survey::Survey;
@@ -26,6 +29,16 @@ pub fn split(
     chunks: &mut Chunks,
 ) -> Result<()> {
     let Input { part, mut bytes, line, encoding } = input;
+    let mut options = Cow::Borrowed(options);
+    if options.backslashes {
+        let named = options.delimiter.or((usual_delimiter == b'\t').then_some(usual_delimiter));
+        let (plain, delimiter) =
+            Unescaping::new(bytes, named, !options.no_quotes).map_err(|cause| input::unreadable(part, line, cause))?;
+        bytes = Box::new(BufReader::new(plain));
+        let options = options.to_mut();
+        (options.delimiter, options.no_quotes) = (Some(delimiter), false);
+    }
+    let options = &*options;
     let mut sample = Vec::new();
     bytes
         .by_ref()
@@ -70,27 +83,35 @@ pub fn split(
     };
     let known = survey.names.len();
     let columns = enter_names(&names, !options.no_header, part, line, survey);
-    if known > 0 && (survey.names.len() != known || columns.len() != known) {
-        return Err(part.differs_from(first_part, "its header has other names"));
+    if known > 0 && options.no_header && columns.len() != known {
+        return Err(part.differs_from(first_part, "its rows have another number of fields"));
     }
-    survey.bare_columns.resize(columns.len(), false);
-    let splitter = RecordSplitter {
+    if names.len() == 1 && names[0].contains("  ") {
+        let finding =
+            on_line(Code::FileLayout, part, line, "it is read as one column, and looks like columns of fixed widths");
+        survey.findings.push(finding.advice("export it with a delimiter"));
+    }
+    survey.bare_columns.resize(survey.names.len(), false);
+    let mut splitter = RecordSplitter {
         part,
         encoding,
+        rules: columns.iter().map(|&column| ColumnRule::of(&survey.names[column], options)).collect(),
         columns,
         quotes_everything,
         delimiter: layout.delimiter,
-        nulls: &options.nulls,
+        options,
     };
     if options.no_header {
         splitter.push(&first, line, survey, chunks)?;
     }
     reader.records.skips_space = adds_space;
+    // typehop ends no line so.
+    let has_returns = reader.records.ending == Some(b'\r');
     while let (line, Some(record)) = reader.next()? {
         splitter.push(&record, line, survey, chunks)?;
     }
     survey.has_bare_field |= !quotes_everything;
-    survey.ends_open |= reader.records.ending.is_none();
+    survey.ends_open |= options.backslashes || options.excel || !has_returns && reader.records.ending.is_none();
     Ok(())
 }
 
@@ -118,7 +139,8 @@ impl<R: BufRead> RecordReader<'_, R> {
                 .fault(line, format_args!("field {} opens a quote that does not close where the field ends", index + 1))
                 .hint(
                     "if the file is cut short, fetch it again; if its quotes are plain text, add `⟨option:no-quotes⟩`",
-                ),
+                )
+                .hint("if it writes a quote as \\\", add `⟨option:backslashes⟩`"),
         })
     }
 }
@@ -144,7 +166,7 @@ fn first_cells<'a>(first: &Record, text: &'a str, quotes_after_space: bool) -> V
 }
 
 /// Gives each field its column. A later part may have the first one's columns in another order.
-fn enter_names(names: &[&str], has_header: bool, part: &Part, line: u64, survey: &mut Survey) -> Vec<usize> {
+pub fn enter_names(names: &[&str], has_header: bool, part: &Part, line: u64, survey: &mut Survey) -> Vec<usize> {
     let is_first = survey.names.is_empty();
     let mut unique = indexmap::IndexSet::new();
     for (position, &name) in names.iter().enumerate() {
@@ -172,7 +194,17 @@ fn enter_names(names: &[&str], has_header: bool, part: &Part, line: u64, survey:
         let finding = on_line(Code::LinesLeftOut, part, line, "the header looks like data").count(1);
         survey.findings.push(finding.option("no-header", "", "makes it a row"));
     }
-    unique.into_iter().map(|name| survey.names.insert_full(name).0).collect()
+    let columns = Vec::from_iter(unique.into_iter().map(|name| survey.names.insert_full(name).0));
+    if survey.is_for_findings && survey.headers.last().is_none_or(|(_, last)| *last != columns) {
+        survey.headers.push((part.clone(), columns.clone()));
+    }
+    columns
+}
+
+/// Few writers of TSV quote, so two stray quotes would join the rows between them.
+fn may_be_rows(value: &str, columns: usize) -> bool {
+    let lines = value.matches('\n').count();
+    lines > 0 && columns > 1 && value.matches('\t').count() == lines * (columns - 1)
 }
 
 struct RecordSplitter<'a> {
@@ -181,28 +213,59 @@ struct RecordSplitter<'a> {
     columns: Vec<usize>,
     quotes_everything: bool,
     delimiter: u8,
-    nulls: &'a [String],
+    options: &'a FileOptions,
+    /// For each field.
+    rules: Vec<Option<ColumnRule>>,
 }
 
 impl RecordSplitter<'_> {
-    fn push(&self, record: &Record, line: u64, survey: &mut Survey, chunks: &mut Chunks) -> Result<()> {
+    fn push(&mut self, record: &Record, line: u64, survey: &mut Survey, chunks: &mut Chunks) -> Result<()> {
         let is_full = record.len() == self.columns.len();
         // Spaces alone are a value only in a table of one column.
         if record.is_blank() && (self.columns.len() > 1 || record.bytes.is_empty()) {
             return if is_full { chunks.end_row(line, true) } else { Ok(()) };
+        }
+        if !is_full && self.options.sets_lines_aside {
+            let text = input::text(record.bytes, self.encoding, self.part, line)?;
+            let fields = Vec::from_iter(record.fields().filter_map(|(field, _)| text.get(field)));
+            let reason = format!("the header has {} fields, and this line has {fields:?}", self.columns.len());
+            self.columns.iter().for_each(|&column| chunks.push_made(column, &reason, Mark::Unreadable));
+            return chunks.end_row(line, false);
         }
         if !is_full {
             return Err(self.ragged(record.len(), line));
         }
         let text = input::text(record.bytes, self.encoding, self.part, line)?;
         let stored = chunks.store(text);
-        for ((field, quoted), &column) in record.fields().zip(&self.columns) {
+        for (((mut field, quoted), &column), rule) in record.fields().zip(&self.columns).zip(&mut self.rules) {
             let value = text.get(field.clone()).ok_or_else(|| input::not_utf8(self.part, line))?;
             survey.has_bare_field |= !quoted;
             let is_meant = quoted && !self.quotes_everything;
-            if !quoted && value.is_empty() || !is_meant && self.nulls.iter().any(|null| null == value) {
+            if !quoted && value.is_empty() || !is_meant && self.options.nulls.iter().any(|null| null == value) {
                 continue;
             }
+            if let Some(rule) = rule {
+                if !is_meant && rule.nulls.iter().any(|null| null == value) {
+                    continue;
+                }
+                if let Some(respelled) = rule.respell(value) {
+                    let mark = if respelled.is_ok() { Mark::Plain } else { Mark::Unreadable };
+                    chunks.push_made(column, &respelled.unwrap_or_else(|reason| reason), mark);
+                    continue;
+                }
+            }
+            if quoted && self.delimiter == b'\t' && may_be_rows(value, self.columns.len()) {
+                let finding = on_line(
+                    Code::LinesLeftOut,
+                    self.part,
+                    line,
+                    "a quoted value goes on over lines that look like rows",
+                );
+                survey
+                    .findings
+                    .extend((survey.findings.len() < 100).then(|| finding.option("no-quotes", "", "makes them rows")));
+            }
+            field.start += usize::from(self.options.excel && value.starts_with('\'') && is_formula(value));
             if self.quotes_everything && !quoted {
                 survey.bare_columns[column] = true;
             }
@@ -223,5 +286,6 @@ impl RecordSplitter<'_> {
         self.part
             .fault(line, format_args!("the row has {fields} field{plural}, but the header has {expected}"))
             .hint("mend the row, or say how the file is laid out with `⟨option:delimiter⟩` or `⟨option:skip-lines⟩`")
+            .hint("`⟨option:on-misfit⟩ reject` sets such lines aside")
     }
 }

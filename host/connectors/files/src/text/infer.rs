@@ -1,6 +1,6 @@
 //! From each column's tally to its type.
 
-use typehop_connector::{FileFormat, Inference, Role};
+use typehop_connector::{Inference, Role};
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::{Domain, Kind, Special, Zone};
 use typehop_types::{Declared, Mapper, Typing};
@@ -11,6 +11,7 @@ use super::load::TextColumn;
 use super::survey::Survey;
 use super::tally::{ColumnTally, is_number};
 use super::twins::find_twins;
+use crate::format::is_json;
 
 /// With what the user should know of each column.
 pub fn columns(
@@ -38,7 +39,7 @@ pub fn columns(
         tallies[column].may_have_twins(convention).then_some((column, convention))
     });
     let twins = find_twins(files, tallies, suspects.collect())?;
-    let empty_is_null = files.format != FileFormat::Jsonl && !survey.has_bare_field && options.nulls.is_empty();
+    let empty_is_null = !is_json(files.format) && !survey.has_bare_field && options.nulls.is_empty();
     let mut columns = Vec::new();
     let mut findings = Vec::new();
     for (column, (name, tally)) in survey.names.iter().zip(tallies).enumerate() {
@@ -106,7 +107,7 @@ pub fn columns(
     Ok((columns, findings))
 }
 
-fn asked_domain(column_type: &str, mapper: &Mapper) -> Result<Domain> {
+pub fn asked_domain(column_type: &str, mapper: &Mapper) -> Result<Domain> {
     let reading = mapper.read(&Declared::new(column_type))?;
     if !reading.known {
         return Err(Error::usage(format!("⟨option:read-as⟩: `{column_type}` is not a type of {}", mapper.id()))

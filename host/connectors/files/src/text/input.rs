@@ -2,16 +2,14 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use flate2::bufread::MultiGzDecoder;
-use typehop_connector::FileOptions;
-use typehop_findings::{Error, OrFail, Result};
+use typehop_connector::{FileFormat, FileOptions};
+use typehop_findings::{Error, Result};
 use typehop_text::{Encoding, decode_stream};
 
 use crate::part::Part;
 
 pub const LONGEST_ROW: usize = 64 << 20;
 const BUFFER_BYTES: usize = 64 * 1024;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 pub struct Input<'a> {
     pub part: &'a Part,
@@ -24,7 +22,7 @@ pub struct Input<'a> {
 pub fn open<'a>(part: &'a Part, options: &FileOptions) -> Result<Input<'a>> {
     let assumed = options.encoding.as_deref().map_or(Ok(Encoding::UTF_8), named_encoding)?;
     let (decoded, encoding) =
-        decode_stream(uncompressed(part)?, assumed).map_err(|cause| unreadable(part, 1, cause))?;
+        decode_stream(part.blob.content()?, assumed).map_err(|cause| unreadable(part, 1, cause))?;
     let mut bytes = BufReader::with_capacity(BUFFER_BYTES, decoded);
     let skipped = options.skip_lines.unwrap_or(0);
     for line in 1..=skipped {
@@ -39,16 +37,10 @@ pub fn open<'a>(part: &'a Part, options: &FileOptions) -> Result<Input<'a>> {
 /// Enough to tell a format by.
 pub fn first_bytes(part: &Part) -> Result<Vec<u8>> {
     let mut start = Vec::new();
-    decode_stream(uncompressed(part)?, Encoding::UTF_8)
+    decode_stream(part.blob.content()?, Encoding::UTF_8)
         .and_then(|(decoded, _)| decoded.take(1024).read_to_end(&mut start))
         .map_err(|cause| unreadable(part, 1, cause))?;
     Ok(start)
-}
-
-fn uncompressed(part: &Part) -> Result<Box<dyn BufRead>> {
-    let mut file = BufReader::with_capacity(BUFFER_BYTES, part.open()?);
-    let is_gzip = file.fill_buf().or_fail(|| format!("cannot read {part}"))?.starts_with(&GZIP);
-    Ok(if is_gzip { Box::new(BufReader::new(MultiGzDecoder::new(file))) } else { Box::new(file) })
 }
 
 fn named_encoding(label: &str) -> Result<Encoding> {
@@ -78,6 +70,21 @@ pub fn too_long(part: &Part, line: u64) -> Error {
 }
 
 pub fn not_utf8(part: &Part, line: u64) -> Error {
+    let real = crate::detect::of_first_bytes(&first_bytes(part).unwrap_or_default());
+    if real == FileFormat::Xlsx || crate::format::is_columnar(real) {
+        let real = crate::format::extension(real);
+        return part.bad(format!("{part} is no text: it starts as a .{real} file does"))
+            .hint(format!("rename it, or add `⟨option:source-format⟩ {real}`"));
+    }
+    let is_marked =
+        part.blob.content().is_ok_and(|mut it| it.fill_buf().is_ok_and(|it| it.starts_with("\u{feff}".as_bytes())));
+    if is_marked {
+        return part
+            .fault(line, "the text is not UTF-8, though the file starts with the byte-order mark that says so")
+            .hint(
+                "it mixes encodings: save it again in one, or remove its first three bytes and add `⟨option:encoding⟩`",
+            );
+    }
     part.fault(line, "the text is not UTF-8")
         .hint("name its encoding, such as `⟨option:encoding⟩ windows-1252` or `utf-16le`")
 }

@@ -1,4 +1,4 @@
-//! Splits JSON Lines into values, each still as it was written.
+//! Splits JSON into values, each still as it was written.
 
 use std::fmt;
 use std::io::{BufRead, Read};
@@ -8,21 +8,47 @@ use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error as _, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
+use typehop_connector::{FileFormat, FileOptions};
 use typehop_findings::{Error, Result};
 
 use super::chunk::{Chunks, Mark};
 use super::input::{self, Input, LONGEST_ROW, too_long};
+use super::json_document::{Layout, Scanner};
 use super::survey::Survey;
 use crate::MOST_COLUMNS;
 use crate::part::Part;
 
 pub const MOST_NESTING: usize = 128;
 
-pub fn split(input: Input, survey: &mut Survey, chunks: &mut Chunks) -> Result<()> {
+pub fn split(
+    part: &Part,
+    (format, options): (FileFormat, &FileOptions),
+    survey: &mut Survey,
+    chunks: &mut Chunks,
+) -> Result<()> {
+    let layout = Scanner::new(input::open(part, options)?).layout(format, options)?;
+    let input = input::open(part, options)?;
+    let (mut last_rows, mut row) = (Vec::new(), 0);
+    let mut add = |text: &str, line: u64| {
+        row += 1;
+        let mut parser = serde_json::Deserializer::from_str(text);
+        let object = Object { names: &mut survey.names, last_rows: &mut last_rows, row, chunks };
+        let parsed = parser.deserialize_map(object).and_then(|()| parser.end());
+        parsed.map_err(|cause| bad_json(part, line + cause.line().saturating_sub(1) as u64, &cause))?;
+        chunks.end_row(line, false)
+    };
+    if matches!(layout, Layout::Lines) {
+        return split_lines(input, &mut add);
+    }
+    let take = &mut |scanner: &Scanner, line| add(input::text(&scanner.raw, scanner.input.encoding, part, line)?, line);
+    let beside = Scanner::new(input).rows(&layout, take)?;
+    survey.findings.extend(beside);
+    Ok(())
+}
+
+fn split_lines(input: Input, add: &mut dyn FnMut(&str, u64) -> Result<()>) -> Result<()> {
     let Input { part, mut bytes, line: first, encoding } = input;
     let mut raw = Vec::new();
-    let mut last_rows = Vec::new();
-    let mut row = 0;
     for line in first.. {
         raw.clear();
         let read = bytes.by_ref().take(LONGEST_ROW as u64 + 1).read_until(b'\n', &mut raw);
@@ -37,17 +63,13 @@ pub fn split(input: Input, survey: &mut Survey, chunks: &mut Chunks) -> Result<(
             .map(str::trim_ascii_end)
             .filter(|text| !text.is_empty())
         {
-            row += 1;
-            let mut parser = serde_json::Deserializer::from_str(text);
-            let object = Object { names: &mut survey.names, last_rows: &mut last_rows, row, chunks };
-            parser.deserialize_map(object).and_then(|()| parser.end()).map_err(|cause| bad_json(part, line, &cause))?;
-            chunks.end_row(line, false)?;
+            add(text, line)?;
         }
     }
     Ok(())
 }
 
-const ONE_A_LINE: &str = "each line must be one whole object; `jq -c '.[]'` makes that of an array";
+const ONE_A_LINE: &str = "each line must be one whole object";
 
 fn bad_json(part: &Part, line: u64, cause: &serde_json::Error) -> Error {
     let message = cause.to_string();

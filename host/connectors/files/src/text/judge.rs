@@ -1,7 +1,7 @@
 //! Settles how each column is written, with the other columns as evidence, and says why where that is not plain.
 
 use typehop_connector::Convention::{self, American, Continental};
-use typehop_connector::{FileFormat, Inference};
+use typehop_connector::Inference;
 use typehop_findings::{Code, Finding};
 use typehop_plugin::{Domain, Kind};
 use typehop_types::{Notation, Typing};
@@ -12,6 +12,7 @@ use super::spelling::{CONVENTIONS, of_dates, of_numbers};
 use super::survey::Survey;
 use super::tally::{ColumnTally, Example, is_number};
 use super::twins::Twins;
+use crate::format::is_json;
 
 pub struct Judge<'a> {
     files: &'a TextFiles,
@@ -42,6 +43,7 @@ impl<'a> Judge<'a> {
         self.quotes_only_text
             && !self.survey.bare_columns[column]
             && !tally.has_comma
+            && !tally.has_plain_comma
             && is_number(&tally.domain(American))
     }
 
@@ -73,7 +75,7 @@ impl<'a> Judge<'a> {
     /// How a column of text is read for a target that has numbers or dates in its place.
     pub fn typing_of_text(&self, tally: &ColumnTally) -> Typing {
         let options = &self.files.options;
-        let (numbers, dates) = if self.files.format == FileFormat::Jsonl {
+        let (numbers, dates) = if is_json(self.files.format) {
             // Once they are text, JSON's own numbers cannot be told from strings that have a convention.
             (if tally.typed == 0 { options.numbers } else { None }, options.dates)
         } else {
@@ -94,7 +96,7 @@ impl<'a> Judge<'a> {
             };
             (options.numbers.or(numbers), options.dates.or(dates))
         };
-        let open = if self.files.format == FileFormat::Jsonl { Notation::Standard } else { Notation::InDoubt };
+        let open = if is_json(self.files.format) { Notation::Standard } else { Notation::InDoubt };
         Typing::Text {
             numbers: numbers.map(of_numbers).map_or(open, Notation::Settled),
             dates: dates.map(of_dates).map_or(open, Notation::Settled),
@@ -143,7 +145,7 @@ impl<'a> Judge<'a> {
         if infer == Inference::Text {
             return (Domain::text(), None);
         }
-        if self.files.format == FileFormat::Jsonl && tally.has(Seen::Json) {
+        if is_json(self.files.format) && tally.has(Seen::Json) {
             return (Domain::json(), None);
         }
         let domain = convention.map_or_else(Domain::text, |convention| tally.domain(convention));
@@ -232,7 +234,7 @@ impl<'a> Judge<'a> {
         convention: Option<Convention>,
         domain: &Domain,
     ) -> Option<Finding> {
-        if tally.typed > 0 && domain.kind == Kind::Text && self.files.format == FileFormat::Jsonl {
+        if tally.typed > 0 && domain.kind == Kind::Text && is_json(self.files.format) {
             let what = match tally.texts {
                 0 => "has numbers or booleans that no one type holds",
                 _ => "mixes strings with numbers or booleans",

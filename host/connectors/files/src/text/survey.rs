@@ -3,6 +3,8 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use typehop_findings::Finding;
 
+use crate::part::Part;
+
 /// What a pass over the files finds besides values.
 #[derive(Default)]
 pub struct Survey {
@@ -19,5 +21,9 @@ pub struct Survey {
     pub bare_columns: Vec<bool>,
     /// The last line has no end, which is how our own files say that their rows of NULLs are data.
     pub ends_open: bool,
+    /// Whether what costs time only to tell is looked for too.
+    pub is_for_findings: bool,
+    /// Each part that has a header, with its columns.
+    pub headers: Vec<(Part, Vec<usize>)>,
     pub findings: Vec<Finding>,
 }

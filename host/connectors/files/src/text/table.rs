@@ -8,11 +8,14 @@ use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::Column;
 use typehop_types::Mapper;
 
+use super::by_column::{Habit, refuse_unknown_columns};
+use super::chunk::Mark;
 use super::files::TextFiles;
 use super::infer;
 use super::load::TextColumn;
 use super::survey::Survey;
 use super::tally::ColumnTally;
+use crate::format::is_json;
 use crate::notes::Notes;
 use crate::part::Part;
 use crate::rows::{Rows, WantedColumn};
@@ -43,7 +46,8 @@ pub fn open(
     let (mut rows, mut blank_rows) = (0, 0);
     let mut blank_lines = Vec::new();
     let mut has_nul = false;
-    let survey = files.pass(|chunk| {
+    let mut habits = Vec::<Habit>::new();
+    let survey = files.pass_with(Survey { is_for_findings: true, ..Survey::default() }, |chunk| {
         has_nul |= chunk.may_hold_nul();
         for (row, values) in chunk.rows() {
             if row.is_blank {
@@ -57,11 +61,16 @@ pub fn open(
             for value in values {
                 if value.column() >= tallies.len() {
                     tallies.resize_with(value.column() + 1, ColumnTally::default);
+                    habits.resize(tallies.len(), Habit::Unseen);
                 }
+                if value.mark == Mark::Unreadable {
+                    continue;
+                }
+                habits[value.column()].add(chunk.text(value));
                 let tally = &mut tallies[value.column()];
                 if options.infer == Inference::All || tally.is_empty() {
                     tally.add(chunk.text(value), value.mark, (chunk.part, row.line), &mut scratch);
-                } else if format != FileFormat::Jsonl && (options.infer == Inference::Text || tally.texts > 0) {
+                } else if !is_json(format) && (options.infer == Inference::Text || tally.texts > 0) {
                     tally.add_clue(chunk.text(value).trim_ascii(), (chunk.part, row.line), &mut scratch);
                 }
             }
@@ -76,8 +85,16 @@ pub fn open(
         notes.add(of_blank_rows(&files.parts[0], blank_rows, keeps_blank_rows).sample(blank_lines));
     }
     tallies.resize_with(survey.names.len(), ColumnTally::default);
+    refuse_unknown_columns(options, &survey, &files.parts[0])?;
     let (columns, inferred) = infer::columns(&files, &survey, &tallies, has_nul, mapper, notes.role)?;
     findings.extend(inferred);
+    for (at, name) in survey.names.iter().enumerate() {
+        let is_open =
+            matches!(format, FileFormat::Csv | FileFormat::Tsv) && options.read_as.iter().all(|it| it.0 != *name);
+        findings.extend(habits.get(at).filter(|_| is_open).and_then(|habit| habit.finding(name)));
+        let lacking = survey.headers.iter().find(|(_, own)| own.len() < survey.names.len() && !own.contains(&at));
+        findings.extend(lacking.map(|(part, _)| part.lacks(name)));
+    }
     let rows = rows + if keeps_blank_rows { blank_rows } else { 0 };
     let Survey { names, repeats, .. } = survey;
     Ok(Box::new(TextTable { files, names, repeats, columns, findings, notes: notes.clone(), keeps_blank_rows, rows }))
@@ -146,6 +163,10 @@ impl FileTable for TextTable {
                 let part = &self.files.parts[chunk.part];
                 for (wanted, column) in wanted.iter().zip(&columns) {
                     let value = slots[column.position].map(|value| (chunk.text(&value), value.mark));
+                    if let Some((reason, Mark::Unreadable)) = value {
+                        rows.builder.push_unreadable(wanted.position, &format!("{part}, line {}", row.line), reason);
+                        continue;
+                    }
                     let cell = column.cell(value, &mut scratch);
                     let cell =
                         cell.map_err(|cause| part.fault(row.line, cause).hint("mend the file, and try again"))?;

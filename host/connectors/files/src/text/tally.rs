@@ -44,7 +44,9 @@ pub struct ColumnTally {
     pub spelled: Option<Example>,
     /// Some value has two readings.
     pub is_ambiguous: bool,
+    /// Some value has a comma that could be a list's.
     pub has_comma: bool,
+    pub has_plain_comma: bool,
     /// Some value is in quotes that mark it as text.
     pub has_marked_text: bool,
     pub typed: u64,
@@ -213,7 +215,11 @@ impl ColumnTally {
                     }
                 }
                 self.is_ambiguous |= !read.contains(&None) && scratch[0] != scratch[1];
-                self.has_comma |= text.contains(',');
+                // No list has a month's name in it, or a fraction after groups of three digits.
+                let is_plain = matches!(read[0], Some(Seen::Date | Seen::Timestamp(..)))
+                    || read[0].is_some() && text.contains('.');
+                self.has_comma |= text.contains(',') && !is_plain;
+                self.has_plain_comma |= text.contains(',') && is_plain;
                 self.spelled.get_or_insert_with(example);
             }
         }

@@ -91,7 +91,7 @@ impl Safeguards for PostgresqlSafeguards {
         if !self.hides_rows(target, table)? {
             return Ok(Vec::new());
         }
-        let message = format!("row security may hide rows of {table} in the target, and a replace would keep those");
+        let message = format!("row security may hide rows of {table} in the target, and those would stay as they are");
         Ok(vec![Finding::new(Code::HiddenRows, message).advice("connect as a role with BYPASSRLS")])
     }
 
@@ -142,6 +142,10 @@ impl Safeguards for PostgresqlSafeguards {
             Some("aborted") => Some(false),
             _ => None,
         })
+    }
+
+    fn run_deferred_triggers(&self, target: &mut dyn SqlSession) -> Result<bool> {
+        target.execute("SET CONSTRAINTS ALL IMMEDIATE").map(|()| true)
     }
 
     fn has_savepoints(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::request::{
 pub fn needed_again(request: &AssessRequest, rejects_rows: bool) -> Vec<String> {
     let AssessRequest {
         source: SourceEnd { location: _, connection: source, file },
-        target: TargetEnd { location: _, connection: target, naming, format, delimiter },
+        target: TargetEnd { location: _, connection: target, naming, format, delimiter, file: written },
         tables: Tables { include, exclude, query, skip_columns },
         names: TargetNames { into, keep_schemas },
         tables_only,
@@ -56,7 +56,12 @@ pub fn needed_again(request: &AssessRequest, rejects_rows: bool) -> Vec<String> 
         ("target-format", format.is_some()),
         ("target-delimiter", delimiter.is_some()),
     ];
-    let own = own.into_iter().chain(file.given()).filter(|(_, is_given)| *is_given).map(|(name, _)| name.to_owned());
+    let own = own
+        .into_iter()
+        .chain(file.given())
+        .chain(written.given())
+        .filter(|(_, is_given)| *is_given)
+        .map(|(name, _)| name.to_owned());
     own.chain(of_connection("source", source)).chain(of_connection("target", target)).collect()
 }
 

@@ -178,7 +178,8 @@ fn is_string(kind: Kind) -> bool {
 }
 
 fn judge(to: &Mapper, (column, reading): (&str, &Reading), ddl: &str, casts: bool) -> Result<()> {
-    if to.syntax().get_is_file_format() {
+    // A text file or a sheet stores no types.
+    if to.syntax().get_is_file_format() && !["PARQUET", "ORC", "ARROW"].contains(&to.id()) {
         return Err(Error::usage(format!("{} is a file format and takes no DDL", to.id())).hint(CAST_HINT));
     }
     let Some(target) = to.judge(&reading.value, ddl)?.domain else { return Ok(()) };

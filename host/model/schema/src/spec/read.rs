@@ -58,7 +58,18 @@ fn malformed(format: &str, cause: &dyn Display) -> Error {
         .hint("mend that line; a spec is TOML if its name ends in .toml, and otherwise YAML")
 }
 
+/// Estuary's catalog has its tasks by name, each with its bindings.
+fn of_catalog(tasks: &Node) -> Result<Spec> {
+    let [name] = tasks.keys()?[..] else {
+        return Err(tasks.fault("a spec is one task").hint("put the one that is meant in a file of its own"));
+    };
+    spec(&tasks.get(name))
+}
+
 fn spec(root: &Node) -> Result<Spec> {
+    if root.has("materializations") {
+        return of_catalog(&root.get("materializations"));
+    }
     if let Some(version) = root.get("version").count()?.filter(|version| *version > VERSION) {
         return Err(Error::usage(format!("it is a spec of version {version}, and this release reads up to {VERSION}"))
             .hint("upgrade typehop"));

@@ -22,6 +22,8 @@ pub(crate) struct Statement<'a> {
     /// Empty for a command to the client.
     pub verb: &'a str,
     pub is_routine: bool,
+    /// Lines of rows follow it.
+    pub has_rows: bool,
     pub source: &'a str,
     comments: Vec<Range<usize>>,
 }
@@ -60,6 +62,8 @@ pub(crate) struct Splitter<'a> {
     counted: (usize, usize),
     /// No client reads it, so no line is a command, and nothing but a terminator ends a statement.
     is_for_server: bool,
+    /// The rows that follow a COPY are left to the caller.
+    is_in_window: bool,
 }
 
 impl<'a> Splitter<'a> {
@@ -78,11 +82,33 @@ impl<'a> Splitter<'a> {
             in_versioned_comment: false,
             counted: (0, 1),
             is_for_server: false,
+            is_in_window: false,
         }
     }
 
     pub fn for_server(script: &'a str, syntax: &Syntax) -> Self {
         Self { is_for_server: true, ..Self::new(script, syntax) }
+    }
+
+    /// For a part of a script, which starts with this delimiter in force and at this line.
+    pub fn in_window(window: &'a str, syntax: &Syntax, (delimiter, line): (&'a str, usize), is_last: bool) -> Self {
+        let own = Self { delimiter, counted: (0, line), is_in_window: true, ..Self::new(window, syntax) };
+        // A batch separator may yet come.
+        let may_go_on = !is_last && own.rules.get_routines_end_with_batch();
+        Self { last_batch_end: if may_go_on { window.len() } else { own.last_batch_end }, ..own }
+    }
+
+    /// Whether the statement just read would be the same if the script went on.
+    pub fn is_sure(&self) -> bool {
+        !self.script[self.at..].trim_start().is_empty()
+    }
+
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    pub fn delimiter(&self) -> &'a str {
+        self.delimiter
     }
 
     pub fn next_statement(&mut self) -> Result<Option<Statement<'a>>> {
@@ -107,6 +133,7 @@ impl<'a> Splitter<'a> {
                                 line,
                                 verb: "",
                                 is_routine: false,
+                                has_rows: false,
                                 source: &rest[..line_length(rest)],
                                 comments: Vec::new(),
                             }));
@@ -224,10 +251,17 @@ impl<'a> Splitter<'a> {
         };
         let source = &script[start..self.at];
         self.at += terminator;
-        if shape.reads_stdin {
+        if shape.reads_stdin && !self.is_in_window {
             self.skip_rows(start)?;
         }
-        Ok(Statement { line, verb: shape.first, is_routine: shape.is_routine, source, comments })
+        Ok(Statement {
+            line,
+            verb: shape.first,
+            is_routine: shape.is_routine,
+            has_rows: shape.reads_stdin,
+            source,
+            comments,
+        })
     }
 
     fn is_inside_routine(&self, shape: &StatementShape) -> bool {

@@ -10,7 +10,7 @@ use super::carrier::{Carrier, Tick};
 use super::side::SideCells;
 use super::{Typed, Values};
 use crate::number::{Number, rescale};
-use crate::{Cell, parse, write_text};
+use crate::{Cell, Misfit, parse, write_text};
 
 /// Arrow's strings have 32-bit offsets.
 const MOST_ARRAY_BYTES: usize = i32::MAX as usize;
@@ -25,6 +25,7 @@ pub struct ValuesBuilder {
     side: SideCells,
     rows: usize,
     digits: String,
+    unreadable: Vec<Misfit>,
 }
 
 enum Growing {
@@ -126,6 +127,7 @@ impl ValuesBuilder {
             side: SideCells::default(),
             rows: 0,
             digits: String::new(),
+            unreadable: Vec::new(),
         }
     }
 
@@ -149,11 +151,18 @@ impl ValuesBuilder {
         }
     }
 
+    /// Takes what is a misfit in any column.
+    pub fn push_unreadable(&mut self, shown: &str, reason: &str) {
+        self.unreadable.push(Misfit { row: self.rows, reason: reason.into() });
+        self.push(Cell::Text(shown));
+    }
+
     /// The cells so far. The builder is then empty, with room for as many again.
     pub fn finish(&mut self) -> Values {
         let bytes = self.array.bytes();
         let next = Growing::new(self.carrier, std::mem::take(&mut self.rows), bytes + bytes / 8);
-        Values::new(std::mem::replace(&mut self.array, next).finish(), std::mem::take(&mut self.side))
+        let values = Values::new(std::mem::replace(&mut self.array, next).finish(), std::mem::take(&mut self.side));
+        Values { unreadable: std::mem::take(&mut self.unreadable), ..values }
     }
 
     /// Appends a cell that is already in the carrier's own form.

@@ -24,6 +24,8 @@ pub struct Values {
     /// The array's own. A row of the side list is null here.
     nulls: Option<NullBuffer>,
     side: Option<Arc<SideCells>>,
+    /// The rows whose values the source could not read. Each has a text that says where it is.
+    pub unreadable: Vec<crate::Misfit>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +66,7 @@ impl Typed {
 impl Values {
     fn new(array: Typed, side: SideCells) -> Self {
         let nulls = array.stored().nulls().cloned();
-        Self { array, nulls, side: (!side.is_empty()).then(|| Arc::new(side)) }
+        Self { array, nulls, side: (!side.is_empty()).then(|| Arc::new(side)), unreadable: Vec::new() }
     }
 
     // Inlined, as the paths that take a cell are, the match that makes it merges with the one that reads it.

@@ -36,7 +36,7 @@ pub(super) fn timestamp(text: &str, zone: Zone) -> Option<Cell<'_>> {
 
 pub(super) fn time(text: &str) -> Option<Cell<'static>> {
     let mut rest = Rest(text);
-    let nanos = rest.time_of_day()?;
+    let nanos = Some(rest.clock(1..=2)? as i64).filter(|&nanos| nanos <= NANOS_A_DAY)?;
     let offset = rest.offset()?;
     rest.end().map(|()| Cell::Time { nanos, offset })
 }

@@ -1,0 +1,150 @@
+//! One table's rows, as they would be after the script had been run.
+
+use typehop_connector::Field;
+use typehop_findings::{Code, Error, Finding, Result};
+use typehop_plugin::Syntax;
+use typehop_schema::{Column, DefaultValue, Table, alike};
+use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields};
+use typehop_values::{Batch, BatchBuilder};
+
+use crate::storing::{Session, Storer};
+
+pub struct TableRows<'a> {
+    session: &'a Session,
+    table: &'a Table,
+    fields: &'a [Field],
+    columns: Vec<&'a Column>,
+    storers: Vec<Storer<'a>>,
+    /// For each field, the next value of its counter.
+    counters: Vec<i128>,
+    builder: BatchBuilder,
+    deliver: &'a mut dyn FnMut(Batch) -> Result<()>,
+}
+
+impl<'a> TableRows<'a> {
+    pub fn new(
+        session: &'a Session,
+        (table, fields): (&'a Table, &'a [Field]),
+        deliver: &'a mut dyn FnMut(Batch) -> Result<()>,
+    ) -> Result<Self> {
+        let column = |field: &Field| {
+            let found = table.position(&field.name).map(|at| &table.columns[at]);
+            found.ok_or_else(|| Error::failed(format!("{} has no column {}", table.name, field.name)))
+        };
+        let columns = fields.iter().map(column).collect::<Result<Vec<_>>>()?;
+        let first =
+            |column: &&Column| column.identity.map_or(1, |it| it.stepping.map(|it| it.start).or(it.next).unwrap_or(1));
+        Ok(Self {
+            session,
+            table,
+            fields,
+            counters: columns.iter().map(first).collect(),
+            columns,
+            storers: fields.iter().map(|field| Storer::new(session, field)).collect(),
+            builder: BatchBuilder::new(fields.iter().map(|field| &field.reading.domain)),
+            deliver,
+        })
+    }
+
+    pub fn add(&mut self, load: &Load, piece: &Piece<'_>) -> Result<()> {
+        let (syntax, mut row): (&Syntax, _) = (self.session.mapper.syntax(), Vec::new());
+        let mut places = (usize::MAX, Vec::new());
+        let mut add = |own: &mut Self, row: &[Literal<'_>], line: &dyn Fn() -> usize| {
+            if places.0 != row.len() {
+                places = (row.len(), own.places(load, row.len()).map_err(|cause| fault(line(), &cause))?);
+            }
+            own.add_row(row, &places.1, line)
+        };
+        if piece.is_copied {
+            return piece.text.lines().enumerate().try_for_each(|(at, line)| {
+                copied_fields(line, &mut row);
+                add(self, &row, &|| piece.line + at)
+            });
+        }
+        let rules = syntax.get_script();
+        let mut tuples = Tuples::new(piece.text, syntax, &rules);
+        let line_of = |tuples: &Tuples<'_>| piece.line + tuples.before().matches('\n').count();
+        while tuples.next_row(&mut row).map_err(|cause| fault(line_of(&tuples), &cause))? {
+            add(self, &row, &|| line_of(&tuples))?;
+        }
+        Ok(())
+    }
+
+    /// Where each field is in a row of so many values.
+    fn places(&self, load: &Load, width: usize) -> Result<Vec<Option<usize>>, String> {
+        let column = |name: &String| {
+            let same = self.table.position(name).map(|at| &self.table.columns[at]);
+            same.or_else(|| self.table.columns.iter().find(|column| alike(&column.name, name)))
+        };
+        let gone = |name| format!("{} has no column {name} in the end", self.table.name);
+        let mut given =
+            load.columns.iter().map(|name| column(name).ok_or_else(|| gone(name))).collect::<Result<Vec<_>, _>>()?;
+        if !load.are_listed && given.len() != width {
+            given.retain(|column| !column.generated);
+        }
+        if given.len() != width {
+            return Err(format!("the row has {width} values, for {} columns of {}", given.len(), self.table.name));
+        }
+        Ok(self.fields.iter().map(|field| given.iter().position(|column| column.name == field.name)).collect())
+    }
+
+    fn add_row(&mut self, row: &[Literal<'_>], places: &[Option<usize>], line: &dyn Fn() -> usize) -> Result<()> {
+        for (at, place) in places.iter().enumerate() {
+            let (given, column) = (place.map_or(&Literal::Default, |place| &row[place]), self.columns[at]);
+            let is_counted = column.identity.is_some();
+            let made;
+            let literal = match given {
+                Literal::Null if !is_counted => given,
+                Literal::Null | Literal::Default => {
+                    made = self.default_of(at);
+                    &made
+                }
+                Literal::Number(number) if is_counted && self.session.counts_on_from_given => {
+                    self.counters[at] =
+                        number.parse::<i128>().map_or(self.counters[at], |given| given + 1).max(self.counters[at]);
+                    given
+                }
+                _ => given,
+            };
+            if let Err(reason) = self.storers[at].store(literal, &mut self.builder, at) {
+                self.builder.push_unreadable(at, &format!("line {}", line()), &reason);
+            }
+        }
+        self.builder.end_row();
+        if self.builder.is_full() { self.flush() } else { Ok(()) }
+    }
+
+    fn default_of(&mut self, at: usize) -> Literal<'a> {
+        let column = self.columns[at];
+        match (&column.default, column.identity) {
+            (_, Some(identity)) => {
+                let next = self.counters[at];
+                self.counters[at] += identity.stepping.map_or(1, |it| it.step);
+                Literal::Number(next.to_string().into())
+            }
+            _ if column.generated => Literal::Unknown("the column's expression"),
+            (None, _) => Literal::Null,
+            (Some(DefaultValue::Number(number)), _) => Literal::Number(number.into()),
+            (Some(DefaultValue::Text(text)), _) => Literal::Text(text.into()),
+            (Some(DefaultValue::Boolean(flag)), _) => Literal::Boolean(*flag),
+            (Some(_), _) => Literal::Unknown("the column's default"),
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        if self.builder.is_empty() {
+            return Ok(());
+        }
+        let Batch { columns, rows } = self.builder.finish();
+        let columns =
+            columns.into_iter().zip(&mut self.storers).map(|(values, storer)| storer.checked(values)).collect();
+        (self.deliver)(Batch { columns, rows })
+    }
+}
+
+fn fault(line: usize, cause: &str) -> Error {
+    let message = format!("line {line}: {cause}");
+    Error::failed(&message)
+        .with_finding(Finding::new(Code::BadFile, message).sample([format!("line {line}")]))
+        .hint("mend the statement, or run the script on a server and copy from there")
+}
