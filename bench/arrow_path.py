@@ -20,7 +20,11 @@ def duckdb(bench: Bench) -> bool:
     source, target = bench.postgresql_events, into_duckdb(bench)
     output([bench.typehop, "driver", "install", "duckdb", "--accept-license"])
     ours, jdbc = (
-        bench.copier(f"typehop, {way}", [bench.typehop, "copy", source, f"{way}:duckdb:{target.location}", "--table=events"], target)
+        bench.copier(
+            f"typehop, {way}",
+            [bench.typehop, "copy", source, f"{way}:duckdb:{target.location}", "--table=events"],
+            target,
+        )
         for way in ["adbc", "jdbc"]
     )
     bare = bench.library("ADBC alone, and the key", source, target)

@@ -17,7 +17,9 @@ def into_duckdb(batches: Any, target: str) -> None:
     manager = import_module("adbc_driver_manager.dbapi")
     # The manager forgets an entry point that is given with a manifest.
     manifest = tomllib.loads(Path(os.environ["ADBC_DRIVER_PATH"], "duckdb.toml").read_text())
-    connection = manager.connect(driver=manifest["Driver"]["shared"], entrypoint="duckdb_adbc_init", db_kwargs={"path": target})
+    connection = manager.connect(
+        driver=manifest["Driver"]["shared"], entrypoint="duckdb_adbc_init", db_kwargs={"path": target}
+    )
     with connection, connection.cursor() as cursor:
         cursor.adbc_ingest("events", batches, mode="create")
         connection.commit()

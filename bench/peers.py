@@ -17,6 +17,8 @@ from functools import partial
 from pathlib import Path
 
 import arrow_path
+import file_formats
+import from_python
 import servers
 import syncing
 import workloads
@@ -222,7 +224,19 @@ def tables(bench: Bench) -> bool:
 
 def main() -> int:
     comparisons = [start, batch, postgresql, parquet, sqlite, mariadb, csv, verify, assess]
-    in_order = [*comparisons, *syncing.SCENARIOS, *arrow_path.SCENARIOS, values, huge, columns, tables, rows, differing]
+    in_order = [
+        *comparisons,
+        *syncing.SCENARIOS,
+        *arrow_path.SCENARIOS,
+        *file_formats.SCENARIOS,
+        *from_python.SCENARIOS,
+        values,
+        huge,
+        columns,
+        tables,
+        rows,
+        differing,
+    ]
     scenarios = {scenario.__name__: scenario for scenario in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=scenarios, default=list(scenarios), help="the scenarios to run")

@@ -15,6 +15,7 @@ from timing import Contender, Run, at_most, measure
 
 BENCH = Path(__file__).resolve().parent
 LIBRARIES = ["adbc-driver-postgresql", "adbc-driver-sqlite", "connectorx", "pyarrow", "reladiff", "psycopg2-binary"]
+LIBRARIES += ["pandas", "openpyxl", "pyspark"]
 TABLES_DIFFER = 4
 MOST_MEGABYTES = 100
 

@@ -83,7 +83,13 @@ def jobs(bench: Bench) -> bool:
     """Several jobs, where each connection carries 10 MB a second"""
     target = bench.into_postgresql()
     with relay(bench.postgresql.port, SLOW_LINK) as slow:
-        command = [bench.typehop, "copy", slow.url(bench.postgresql_events), slow.url(target.location), "--table=events"]
+        command = [
+            bench.typehop,
+            "copy",
+            slow.url(bench.postgresql_events),
+            slow.url(target.location),
+            "--table=events",
+        ]
         one, several = (bench.copier(f"--jobs {count}", [*command, f"--jobs={count}"], target) for count in [1, JOBS])
         race([one, several], 1)
     is_small = at_most("peak MB a job", several.megabytes / JOBS, MOST_MEGABYTES)

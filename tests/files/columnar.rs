@@ -137,7 +137,9 @@ fn orc_with(old: &[u8], new: &[u8]) -> Sandbox {
 #[test]
 fn an_orc_file_need_not_have_statistics_of_stripes() {
     // The version 0.12 and `metadata_length`, as against Hive 0.11's version alone.
-    let sandbox = orc_with(&[0x00, 0x0c, 0x28, 0x00], &[0x00, 0x0b]);
+    let whole = fs::read(orc_with(&[0x0c, 0x28], &[0x0c, 0x28]).path("t.orc")).unwrap();
+    let length = whole[whole.windows(3).rposition(|window| window == [0x00, 0x0c, 0x28]).unwrap() + 3];
+    let sandbox = orc_with(&[0x00, 0x0c, 0x28, length], &[0x00, 0x0b]);
     assert_eq!(print_from(&sandbox, "t.orc", &[]).succeeds().stdout, "{\"n\":7}\n");
 }
 

@@ -41,6 +41,7 @@ pub mod plugins;
 mod report;
 pub mod request;
 pub mod sample;
+mod spreading;
 pub mod types;
 pub mod verify;
 

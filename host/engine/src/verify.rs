@@ -9,8 +9,8 @@ use typehop_connector::Role;
 use typehop_findings::{Code, Finding, Result, Severity};
 pub use typehop_transfer::{Comparison, RowDifference};
 use typehop_transfer::{
-    DiffFile, RejectsFile, TableChoice, VerifyOptions, compare_structure, give_key, select_bound, source_in_lanes,
-    target_in_lanes, verify,
+    DiffFile, RejectsFile, Slicing, TableChoice, Task, VerifyOptions, compare_structure, give_key, select_bound,
+    source_in_lanes, target_in_lanes, verify,
 };
 
 use crate::call::Call;
@@ -42,6 +42,9 @@ pub struct VerifyRequest {
     pub structure: bool,
     /// How many connections may read a large table on each side. Without it, one does.
     pub jobs: Option<NonZero<u8>>,
+    /// The Spark module compares the rows, in so many slices.
+    #[doc(hidden)]
+    pub slices: Option<NonZero<u32>>,
     /// Which findings fail it.
     pub strictness: Strictness,
 }
@@ -128,8 +131,20 @@ fn structure_of(tables: &[Comparison], differences: &[Finding]) -> BTreeMap<Stri
 
 /// Gives the rows' comparisons, and the differences in structure.
 fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec<Finding>)> {
-    let VerifyRequest { source, target, tables, names, columns, key, diff, rejects, structure, jobs, strictness } =
-        request;
+    let VerifyRequest {
+        source,
+        target,
+        tables,
+        names,
+        columns,
+        key,
+        diff,
+        rejects,
+        structure,
+        jobs,
+        slices,
+        strictness,
+    } = request;
     strictness.check()?;
     SourceParts { source, is_script: source.is_dump(), tables, names, columns }.check(call)?;
     check_target(call, target, names, false)?;
@@ -142,6 +157,7 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec
         diff: diff.as_ref().map(|path| DiffFile::new(path, files)).transpose()?,
         rejects: rejects.as_ref().map(|path| RejectsFile::open(path, interrupt)).transpose()?,
     };
+    let slice = &source.slice;
     let mut source = call.open(&from)?;
     let mut target = call.open(&to)?;
     let choice = TableChoice { reads_rows: true, ..tables.choice(names, &call.findings) };
@@ -151,6 +167,14 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec
     if *structure {
         differences = compare_structure(source.as_mut(), target.as_mut(), tables.clone(), &choice, interrupt)?;
     }
+    if let Some(slices) = *slices {
+        crate::spreading::one_table(tables.len())?;
+        let spread = crate::spreading::spread(call, &from, slices);
+        let mut slicing = Slicing::of(&spread, source.as_mut(), &tables[0], true, &call.findings)?;
+        let tasks = Vec::from_iter(slicing.slices.iter().map(|slice| Task { slice: slice.clone(), ..Task::default() }));
+        return slicing.run(&spread, &tasks, &|| call.open(&from), &call.findings).map(|_| (Vec::new(), differences));
+    }
+    slice.iter().for_each(|slice| slice.narrow(&mut tables));
     give_key(&mut tables, key)?;
     let jobs = jobs.map_or(1, |jobs| jobs.get().into());
     let mut source = source_in_lanes(source, &tables, (jobs, &|| call.open(&from)), &call.findings)?;

@@ -1,6 +1,6 @@
 //! Parses the command line, and keeps what was typed, so that its passwords can be masked.
 
-use std::env;
+use std::ffi::OsString;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
@@ -16,17 +16,18 @@ const WITH_FINDINGS: [&str; 6] = ["assess", "describe", "ddl", "copy", "sync", "
 
 /// Exits on `--help` and on wrong usage.
 pub fn parse() -> (Cli, Vec<Given>) {
-    let mut command = Cli::command();
-    let matches = command.try_get_matches_from_mut(env::args_os()).unwrap_or_else(|error| refuse(error));
+    let words = crate::piped::words();
+    let mut command = crate::help::fitted(Cli::command(), &words);
+    let matches = command.try_get_matches_from_mut(&words).unwrap_or_else(|error| refuse(error, &words));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     (cli, given(&command, &matches))
 }
 
-fn refuse(error: clap::Error) -> ! {
+fn refuse(error: clap::Error, words: &[OsString]) -> ! {
     if !error.use_stderr() {
         error.exit();
     }
-    let words: Vec<String> = env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let error = safe(&error, &words);
     let options = || words.iter().skip(1).take_while(|word| *word != "--");
     // No global option takes a value.

@@ -6,6 +6,8 @@ mod commands;
 mod crashes;
 mod flags;
 mod front;
+mod help;
+mod piped;
 mod secrecy;
 mod signals;
 mod terminal;

@@ -37,6 +37,8 @@ pub struct SourceTable {
     pub(crate) stock: Arc<Stock>,
     /// Its rows, if they were read ahead.
     pub(crate) spooled: Arc<OnceLock<Spooled>>,
+    /// As [`crate::Slice::keys`].
+    pub(crate) slice_keys: Option<(String, [Option<String>; 2])>,
     /// How many those are, once that was needed.
     pub(crate) counted: Arc<OnceLock<Option<u64>>>,
 }
@@ -54,6 +56,7 @@ impl SourceTable {
             is_indirect: false,
             stock: Arc::default(),
             spooled: Arc::default(),
+            slice_keys: None,
             counted: Arc::default(),
         }
     }

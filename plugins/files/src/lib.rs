@@ -3,6 +3,7 @@
 mod nested;
 mod orc;
 mod parquet;
+mod spark;
 mod text;
 mod workbook;
 

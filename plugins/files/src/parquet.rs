@@ -17,7 +17,12 @@ pub fn dialect() -> Dialect {
         .as_type("LOCAL_TIMESTAMP_MICROS");
     crate::format("PARQUET", "Parquet files", "https://parquet.apache.org/docs/file-format/types/logicaltypes/")
         .natives(natives())
-        .rules(unsized_decimals(WIDEST_DECIMAL as i32).include(in_microseconds).include(crate::nested::rules()))
+        .rules(
+            crate::spark::rules()
+                .include(unsized_decimals(WIDEST_DECIMAL as i32))
+                .include(in_microseconds)
+                .include(crate::nested::rules()),
+        )
 }
 
 /// Its types have the names of Parquet's.
@@ -40,7 +45,7 @@ pub fn arrow() -> Dialect {
             Native::new("DURATION", Domain::duration(nanoseconds, 6)).fraction(9),
             Native::new("INTERVAL", Domain::interval(9).max_months(1 << 31)).on_request(),
         ])
-        .rules(unsized_decimals(WIDEST_DECIMAL as i32).include(crate::nested::rules()))
+        .rules(crate::spark::rules().include(unsized_decimals(WIDEST_DECIMAL as i32)).include(crate::nested::rules()))
 }
 
 pub fn unsized_decimals(widest: i32) -> Rules {

@@ -165,6 +165,7 @@ impl Locator {
             context,
             preferred_schema,
             connect_sql,
+            snapshot: None,
             timeouts,
             tunnel,
             files: FileOptions::default(),

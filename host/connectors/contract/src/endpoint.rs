@@ -48,6 +48,8 @@ pub struct Endpoint {
     pub preferred_schema: Option<String>,
     /// Statements to run once connected.
     pub connect_sql: Vec<String>,
+    /// What joins the snapshot that another process holds.
+    pub snapshot: Option<String>,
     pub timeouts: Timeouts,
     /// Every connection to the server must go through it.
     pub tunnel: Option<Arc<Tunnel>>,

@@ -45,8 +45,17 @@ pub struct FileOptions {
     pub row_group_rows: Option<std::num::NonZeroUsize>,
     /// The columns whose values name the folders that a table is written in.
     pub partition_by: Vec<String>,
+    /// A folder that is written is one table, in parts.
+    pub in_parts: bool,
     /// A written file may take the place of one that exists.
     pub overwrites: bool,
+}
+
+impl FileOptions {
+    /// Whether a target's folder is one table.
+    pub fn fills_folder(&self) -> bool {
+        self.in_parts || !self.partition_by.is_empty()
+    }
 }
 
 /// A kind of file that holds rows.

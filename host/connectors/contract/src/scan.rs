@@ -92,7 +92,7 @@ impl<'a> Scan<'a> {
         select
     }
 
-    fn conditions(&self, syntax: &Syntax) -> Vec<String> {
+    pub fn conditions(&self, syntax: &Syntax) -> Vec<String> {
         // The line break ends a last comment.
         let mut conditions = Vec::from_iter(self.filter.map(|filter| format!("({filter}\n)")));
         if let Some(KeyRange { column, start, end }) = self.range {

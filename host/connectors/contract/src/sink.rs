@@ -45,6 +45,11 @@ pub trait Sink: Catalog {
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<u64>;
 
+    /// Places for so many files, which others write and the commit publishes as one table.
+    fn stage_parts(&mut self, _count: usize) -> Result<Vec<String>> {
+        Err(typehop_findings::Error::usage("this target takes no table in parts"))
+    }
+
     /// Publishes what was written.
     fn commit(&mut self) -> Result<()>;
 

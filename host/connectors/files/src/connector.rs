@@ -78,7 +78,7 @@ fn written_format(location: &Location, endpoint: &Endpoint) -> Result<FileFormat
         return Ok(FileFormat::Csv);
     }
     let entries = location.entries(endpoint).unwrap_or_default();
-    let is_own = |path: &&String| !path.contains('/') || !endpoint.files.partition_by.is_empty();
+    let is_own = |path: &&String| !path.contains('/') || endpoint.files.fills_folder();
     let mut formats = entries.iter().map(|(path, _)| path).filter(is_own).filter_map(|it| format::of_path(it.as_ref()));
     formats.next().filter(|&first| formats.all(|other| other == first)).ok_or_else(|| {
         Error::usage(format!("{} does not say its format", endpoint.label))
@@ -114,7 +114,7 @@ impl FileConnector {
         let file = || format!("{}.{}", escaped(&table.to_string()), format::extension(self.format));
         match self.location.form {
             Form::Pipe => None,
-            Form::Folder if self.endpoint.files.partition_by.is_empty() => Some(self.location.inner(&file())),
+            Form::Folder if !self.endpoint.files.fills_folder() => Some(self.location.inner(&file())),
             _ => Some(self.location.path.clone()),
         }
     }
@@ -131,10 +131,10 @@ impl FileConnector {
         let Some(path) = self.path_of(table).filter(|_| !self.is_source() || self.location.form == Form::Folder) else {
             return Ok(Vec::new());
         };
-        let Some(blob) = self.location.find(&path)? else { return Ok(Vec::new()) };
-        if !self.endpoint.files.partition_by.is_empty() {
+        if self.endpoint.files.fills_folder() && (self.location.store.is_some() || Path::new(&path).exists()) {
             return Ok(shelf::parts_in(self.location.entries(&self.endpoint)?));
         }
+        let Some(blob) = self.location.find(&path)? else { return Ok(Vec::new()) };
         let part = Part::new(blob);
         if self.format != FileFormat::Xlsx {
             return Ok(vec![part]);
@@ -228,7 +228,7 @@ impl Catalog for FileConnector {
 
     /// A sheet cannot be added to a workbook, so it counts as there if the workbook is.
     fn exists(&mut self, table: &TableName) -> Result<bool> {
-        if self.is_source() || !self.endpoint.files.partition_by.is_empty() {
+        if self.is_source() || self.endpoint.files.fills_folder() {
             return Ok(!self.parts_of(table)?.is_empty());
         }
         self.path_of(table).map_or(Ok(false), |path| Ok(self.location.find(&path)?.is_some()))

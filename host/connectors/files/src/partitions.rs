@@ -81,6 +81,12 @@ impl StagedFolder {
         own.refuse_strangers().map(|()| own)
     }
 
+    /// For a file that another process writes.
+    pub fn place_for(&self, name: &str) -> Result<String> {
+        fs::create_dir_all(self.new_rows()).or_fail(|| format!("cannot write {}", self.destination.display()))?;
+        Ok(self.new_rows().join(name).display().to_string())
+    }
+
     fn new_rows(&self) -> PathBuf {
         self.temporary.path().join("new")
     }
@@ -159,7 +165,7 @@ impl StagedFolder {
         for entry in self.destination.read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let is_marker = is_hidden(&name) && (name.starts_with("_SUCCESS") || name.ends_with(".crc"));
-            if !is_marker && !(name.contains('=') && entry.path().is_dir()) {
+            if !is_marker && !name.starts_with("part-") && !(name.contains('=') && entry.path().is_dir()) {
                 return Err(Error::protected(format!(
                     "{} has {name} in it, which is no partition",
                     self.destination.display()

@@ -8,7 +8,7 @@ use typehop_connector::{Field, FileFormat, Inlet, Publishing, Sink};
 use typehop_findings::{Code, Finding, OrFail, Result};
 use typehop_plugin::Domain;
 use typehop_schema::{Table, TableName};
-use typehop_storage::{Compression, Upload};
+use typehop_storage::{Compression, StagedObjects, Upload};
 
 use crate::connector::FileConnector;
 use crate::location::{Form, is_hidden};
@@ -37,6 +37,7 @@ enum Waiting {
     File(Staged),
     Folder(StagedFolder),
     Object(Upload, String),
+    Objects(StagedObjects),
 }
 
 impl FileConnector {
@@ -169,6 +170,28 @@ impl Sink for FileConnector {
         Ok(rows)
     }
 
+    fn stage_parts(&mut self, count: usize) -> Result<Vec<String>> {
+        let names = (0..count).map(|at| format!("part-{at:05}.{}", crate::format::extension(self.format)));
+        let (places, waiting) = match (&self.location.store, self.location.form) {
+            (_, Form::Pipe) => return Ok(vec!["-".into(); count]),
+            (_, Form::File) => {
+                return Err(
+                    typehop_findings::Error::usage("slices are written to a folder").hint("end the target with `/`")
+                );
+            }
+            (Some(store), _) => {
+                let objects = StagedObjects::new(store, &self.location.path, names.collect())?;
+                (objects.places(), Waiting::Objects(objects))
+            }
+            (None, _) => {
+                let folder = StagedFolder::new(self.location.path.as_ref(), self.format)?;
+                (names.map(|name| folder.place_for(&name)).collect::<Result<_>>()?, Waiting::Folder(folder))
+            }
+        };
+        self.unpublished.files.push(waiting);
+        Ok(places)
+    }
+
     fn commit(&mut self) -> Result<()> {
         self.opened.clear();
         if let Some(mut book) = self.unpublished.book.take() {
@@ -180,6 +203,7 @@ impl Sink for FileConnector {
         self.unpublished.files.drain(..).try_for_each(|waiting| match waiting {
             Waiting::File(file) => file.publish(overwrites),
             Waiting::Folder(folder) => folder.publish(overwrites),
+            Waiting::Objects(objects) => objects.publish(),
             Waiting::Object(upload, address) => {
                 upload.publish(overwrites)?.then_some(()).ok_or(appeared(address.as_ref()))
             }

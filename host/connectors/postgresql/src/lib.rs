@@ -76,6 +76,7 @@ fn connect(endpoint: &Endpoint, dialects: &Dialects) -> Result<Postgresql> {
     }
     if endpoint.role == Role::Source {
         session.begin(NEW_SNAPSHOT)?;
+        endpoint.snapshot.iter().try_for_each(|joining| session.execute(joining))?;
     }
     let mut context = endpoint.context.clone();
     context.attributes.insert(encoding::ATTRIBUTE.into(), encoding);
@@ -244,7 +245,8 @@ impl SqlSession for Postgresql {
     }
 
     fn restart_snapshot(&mut self) -> Result<()> {
-        self.session.begin(NEW_SNAPSHOT)
+        self.session.begin(NEW_SNAPSHOT)?;
+        self.session.endpoint.snapshot.clone().map_or(Ok(()), |joining| self.session.execute(&joining))
     }
 
     fn safeguards(&self) -> &'static dyn Safeguards {

@@ -56,7 +56,8 @@ impl Call {
             return self.locator().locate_as(dump, &source.location, Role::Source, source.connection.clone());
         }
         let settings = self.with_secrets(source.connection.clone(), SOURCE_SECRETS);
-        let place = self.locator().locate(&source.location, Role::Source, settings)?;
+        let mut place = self.locator().locate(&source.location, Role::Source, settings)?;
+        place.endpoint.snapshot = source.slice.as_ref().and_then(|slice| slice.snapshot.clone());
         Ok(self.ready(place, source.file.file_options()?))
     }
 

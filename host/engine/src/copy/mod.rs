@@ -20,7 +20,7 @@ pub use typehop_transfer::{MigrationOutcome, Mode, OnMisfit, RowChanges, Status}
 
 use crate::call::Call;
 use crate::request::left_out;
-use crate::{Control, Engine, Report};
+use crate::{Control, Engine, Report, spreading};
 
 const FOUND_BY_ASSESS: [Code; 4] = [Code::Misfit, Code::RowsRefused, Code::Orphans, Code::TooManyRejects];
 
@@ -87,6 +87,7 @@ fn run(call: &Call, request: &CopyRequest, underway: &OnceLock<Underway>) -> Res
         return Err(Error::usage("⟨option:verify⟩ does not go with rows on stdout").hint("copy to a file"));
     }
     let Planned { from, to, source, target, turn: _turn, plan } = planning::plan(call, request, Role::Target)?;
+    check_slices(request, &plan, to.registration.takes_file_options())?;
     // Nothing is altered for rows that a blocker may keep out.
     let goes_on = request.keep_going && plan.migration.statements().is_empty();
     let tables = HashSet::<String>::from_iter(plan.jobs.iter().flat_map(Job::names));
@@ -104,11 +105,32 @@ fn run(call: &Call, request: &CopyRequest, underway: &OnceLock<Underway>) -> Res
         rejects: request.rejects_file().into(),
         max_rejects: request.max_rejects,
         keep_going: request.keep_going,
+        spread: request.slices.map(|slices| spreading::spread(call, &from, slices)),
         findings: call.findings.clone(),
         caller: call.caller.clone(),
     };
     transfer::run(plan, ends, &options, board);
     Ok(())
+}
+
+fn check_slices(request: &CopyRequest, plan: &Plan, is_to_files: bool) -> Result<()> {
+    if request.source.slice.is_some()
+        && !is_to_files
+        && plan.jobs.iter().any(|job| matches!(job.action, transfer::Action::Create(_)))
+    {
+        return Err(Error::failed("the table for this slice is gone, so its run is over"));
+    }
+    if request.slices.is_none() {
+        return Ok(());
+    }
+    let is_by_values = request.on_misfit == OnMisfit::Text && is_to_files;
+    if request.merges() || request.resume || request.on_misfit == OnMisfit::Reject || is_by_values {
+        return Err(Error::usage(
+            "slices cannot be merged or resumed, set rows aside, or choose a file's types by their values",
+        )
+        .hint("use the modes create, append or replace, with the policies stop or null"));
+    }
+    spreading::one_table(plan.jobs.len())
 }
 
 /// `outcome` is an error if the run was given up on, and has not ended by itself.

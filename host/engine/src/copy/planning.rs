@@ -62,6 +62,7 @@ pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
 pub fn locate_target(call: &Call, request: &CopyRequest, role: Role) -> Result<Place> {
     let mut to = call.locate_target(&call.locator(), &request.target, role)?;
     to.endpoint.files.overwrites = request.mode == Mode::Replace;
+    to.endpoint.files.in_parts = request.slices.is_some();
     Ok(to)
 }
 
@@ -96,6 +97,7 @@ impl<'a> Chosen<'a> {
         target: &dyn Connector,
     ) -> Result<Self> {
         let mut tables = transfer::select_bound(source, target.mapper(), &choice, spec)?;
+        request.source.slice.iter().for_each(|slice| slice.narrow(&mut tables));
         transfer::give_key(&mut tables, &request.key)?;
         call.spare_names(&tables);
         let objects = SourceObjects::read(source, &choice, &tables, request.left_out.is_some())?;

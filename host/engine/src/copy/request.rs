@@ -35,6 +35,9 @@ pub struct CopyRequest {
     pub key: Vec<String>,
     /// Go on from where an earlier run of the same request stopped, and leave what a later one would need.
     pub resume: bool,
+    /// The Spark module moves the rows, in so many slices.
+    #[doc(hidden)]
+    pub slices: Option<NonZero<u32>>,
     /// What to do with a value that would not arrive unchanged.
     pub on_misfit: OnMisfit,
     /// The JSON Lines file that [`OnMisfit::Reject`] adds to. Without one, it is `rejects.jsonl`.
@@ -66,6 +69,7 @@ impl Default for CopyRequest {
             mode: Mode::default(),
             key: Vec::new(),
             resume: false,
+            slices: None,
             on_misfit: OnMisfit::default(),
             rejects: None,
             max_rejects: None,

@@ -55,7 +55,7 @@ impl SourceParts<'_> {
     }
 
     fn check_kind_of_source(&self, call: &Call) -> Result<()> {
-        let SourceEnd { location, connection, file } = self.source;
+        let SourceEnd { location, connection, file, .. } = self.source;
         let ignores_formats = ("ignore-string-format", !self.columns.ignore_string_format.is_empty());
         let for_files = [&file.given()[..], &[ignores_formats]].concat();
         if self.is_script {

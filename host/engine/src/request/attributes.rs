@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use typehop_findings::{Error, Result};
 
 /// Those that typehop and its own plugins read.
-const KNOWN: [&str; 16] = [
+const KNOWN: [&str; 17] = [
     "ADBC_DRIVER",
     "CUSTOM_DRIVER_CLASS",
     "DATABASE_DIALECT_ID",
@@ -13,6 +13,7 @@ const KNOWN: [&str; 16] = [
     "EXTERNAL_TABLE",
     "FORCE_IDENTIFIERS_TO_LOWERCASE",
     "FORCE_IDENTIFIERS_TO_UPPERCASE",
+    "FOR_SPARK",
     "JDBC_DRIVER",
     "PREFERRED_SCHEMA_NAME",
     "PRESERVE_RESERVED_WORD_CASE",

@@ -3,6 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use typehop_connector::{FileFormat, FileOptions, redact};
 use typehop_findings::Result;
+use typehop_transfer::Slice;
 
 use super::files::delimiter_byte;
 use super::{ConnectionSettings, Naming, ReadOptions, WriteOptions};
@@ -17,6 +18,9 @@ pub struct SourceEnd {
     pub connection: ConnectionSettings,
     /// For a file.
     pub file: ReadOptions,
+    /// The rows that the Spark module gives one of its tasks.
+    #[doc(hidden)]
+    pub slice: Option<Slice>,
 }
 
 /// Where tables are written.

@@ -20,3 +20,5 @@ pub use strictness::Strictness;
 pub use tables::{Tables, TargetNames};
 pub use typehop_connections::{ConnectionSettings, SshSettings};
 pub use typehop_connector::{Codec, Convention, FileFormat, FilesAre, Inference};
+#[doc(hidden)]
+pub use typehop_transfer::Slice;

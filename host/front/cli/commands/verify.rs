@@ -4,10 +4,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Args;
+use typehop::request::SourceEnd;
 use typehop::verify::{Comparison, Structure};
 use typehop::{Result, VerifyRequest};
 
-use crate::flags::{ColumnFlags, IntoFlags, NamingFlags, SourceFlags, StrictnessFlags, TableFlags, TargetFlags};
+use crate::flags::{
+    ColumnFlags, IntoFlags, NamingFlags, SliceFlags, SourceFlags, StrictnessFlags, TableFlags, TargetFlags,
+};
 use crate::front::Front;
 use crate::signals::cancel_on_signal;
 use crate::terminal::output;
@@ -43,6 +46,8 @@ pub struct Arguments {
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<u8>>,
     #[command(flatten)]
+    slicing: SliceFlags,
+    #[command(flatten)]
     strictness: StrictnessFlags,
     #[command(flatten)]
     columns: ColumnFlags,
@@ -58,7 +63,8 @@ impl From<Arguments> for VerifyRequest {
     fn from(arguments: Arguments) -> Self {
         Self {
             tables: arguments.tables.tables(&arguments.source_flags),
-            source: arguments.source_flags.at(arguments.source),
+            source: SourceEnd { slice: arguments.slicing.slice, ..arguments.source_flags.at(arguments.source) },
+            slices: arguments.slicing.slices,
             target: arguments.target_flags.at(arguments.target, arguments.naming.into()),
             names: arguments.into.into(),
             columns: arguments.columns.into(),

@@ -70,7 +70,7 @@ impl SourceFlags {
     }
 
     pub fn at(self, location: String) -> SourceEnd {
-        SourceEnd { location, connection: self.settings(), file: self.files.into() }
+        SourceEnd { location, connection: self.settings(), file: self.files.into(), slice: None }
     }
 }
 

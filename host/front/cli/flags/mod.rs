@@ -9,6 +9,7 @@ mod modes;
 mod moving;
 mod naming;
 mod pair;
+mod slices;
 mod strictness;
 mod tables;
 
@@ -20,5 +21,6 @@ pub use modes::{MisfitFlag, ModeFlag};
 pub use moving::MoveFlags;
 pub use naming::NamingFlags;
 pub use pair::pair;
+pub use slices::SliceFlags;
 pub use strictness::StrictnessFlags;
 pub use tables::{IntoFlags, TableFlags};

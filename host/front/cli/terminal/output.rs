@@ -31,6 +31,9 @@ fn write_line(text: &str) -> Result<()> {
 }
 
 pub fn json(document: &impl Serialize) -> Result<()> {
+    if crate::piped::is_on() {
+        return json_on_one_line(document).map(|line| crate::piped::tell(&line));
+    }
     write_line(&escaped(serde_json::to_string_pretty(document))?)
 }
 

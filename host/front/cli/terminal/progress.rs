@@ -13,6 +13,9 @@ pub struct RowsBar(OnceLock<ProgressBar>);
 impl RowsBar {
     pub fn follow(&self, event: &Event) {
         match event {
+            _ if crate::piped::is_on() => {
+                super::output::json_on_one_line(event).iter().for_each(|line| crate::piped::tell(line))
+            }
             Event::Planned { estimated_rows, .. } if console::user_attended_stderr() => {
                 // An assessment reads again to try the spec that it writes.
                 if let Some(bar) = self.0.get() {

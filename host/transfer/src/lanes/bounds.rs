@@ -14,12 +14,12 @@ const PIECES_A_JOB: u64 = 8;
 const LEAST_ROWS: u64 = 1000;
 
 /// The first column of a primary key, and the values at which pieces meet, in the server's order.
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     pub column: String,
     pub cuts: Vec<Cut>,
 }
 
-pub(super) enum Cut {
+pub(crate) enum Cut {
     Integer(i128),
     Text(String),
     Bytes(Vec<u8>),
@@ -61,18 +61,35 @@ impl Bounds {
         if database.query(&format!("SELECT 1 FROM {from} LIMIT 1 OFFSET {}", MANY_ROWS - 1))?.is_empty() {
             return Ok(None);
         }
+        let pieces = jobs * PIECES_A_JOB;
+        Self::by_steps(database, name, |estimate| (estimate / pieces).max(LEAST_ROWS), pieces)
+    }
+
+    /// With so many rows in each piece, or more where a value of the column repeats.
+    pub fn even(database: &mut dyn SqlSession, name: &TableName, rows: u64) -> Result<Option<Self>> {
+        Self::by_steps(database, name, |_| rows.max(1), u64::MAX)
+    }
+
+    fn by_steps(
+        database: &mut dyn SqlSession,
+        name: &TableName,
+        first_step: impl Fn(u64) -> u64,
+        pieces: u64,
+    ) -> Result<Option<Self>> {
+        let sql = Sql::new(database.mapper());
+        let from = sql.table(name);
         let Some(table) = database.describe(name)? else { return Ok(None) };
         let first = table.primary_key.first().and_then(|column| table.position(column)).map(|at| &table.columns[at]);
         let Some(column) = first.filter(|column| !column.nullable) else { return Ok(None) };
         let fields = [bound_field(sql.mapper(), name, column)?];
         let key = sql.name(&column.name);
-        let pieces = jobs * PIECES_A_JOB;
-        let mut step = (table.estimated_rows.unwrap_or(0) / pieces).max(LEAST_ROWS);
+        let mut step = first_step(table.estimated_rows.unwrap_or(0));
         let mut cuts: Vec<Cut> = Vec::new();
         loop {
             let past = cuts.last().map(|cut| format!(" WHERE {key} > {}", cut.value().literal(sql.syntax())));
+            let offset = step - u64::from(past.is_some());
             let query =
-                format!("SELECT {key} FROM {from}{} ORDER BY {key} LIMIT 1 OFFSET {step}", past.unwrap_or_default());
+                format!("SELECT {key} FROM {from}{} ORDER BY {key} LIMIT 1 OFFSET {offset}", past.unwrap_or_default());
             let mut next = None;
             database.read(&Scan::new(TableOrQuery::Query(&query), &fields), &mut |batch| {
                 next = Cut::of(batch.columns[0].cell(0), &fields[0]);

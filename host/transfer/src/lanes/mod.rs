@@ -7,6 +7,7 @@ mod splitting;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use bounds::{Bounds, Cut};
 pub(crate) use joining::join_snapshot;
 use splitting::Splitting;
 use typehop_connector::Connector;

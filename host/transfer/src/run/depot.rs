@@ -29,7 +29,9 @@ pub(super) struct Depot {
     pub is_the_table: bool,
     /// The statements whose indexes it has already.
     pub built_ahead: HashSet<String>,
-    counts: RowCounts,
+    /// Tables like it that have more of the rows.
+    others: Vec<TableName>,
+    pub counts: RowCounts,
     /// Until the rows reach their table.
     harvest: Harvest,
 }
@@ -53,6 +55,14 @@ impl Blueprint {
 impl<'a> Worker<'a> {
     pub fn stock_depots(&mut self, unit: &Unit) -> Result<()> {
         let Run { plan, options, .. } = self.run;
+        if let Some(spread) = &options.spread {
+            let position = unit.jobs[0];
+            if unit.migrates || plan.undo(position) != Undo::Rollback || plan.jobs[position].gate.is_some() {
+                return Err(Error::usage("slices cannot go into a table that is altered, or that has no transactions")
+                    .hint("alter it first, with a copy of no rows"));
+            }
+            return self.stock_by_slices(position, spread);
+        }
         for &position in unit.jobs.iter().filter(|_| !unit.migrates) {
             let job = &plan.jobs[position];
             let target = self.target.sink()?;
@@ -89,7 +99,14 @@ impl<'a> Worker<'a> {
         }
         let name = blueprint.job.target.name.clone();
         let (built_ahead, counts, harvest) = Default::default();
-        let depot = Depot { name: name.clone(), is_the_table: blueprint.is_the_table, built_ahead, counts, harvest };
+        let depot = Depot {
+            name: name.clone(),
+            is_the_table: blueprint.is_the_table,
+            built_ahead,
+            others: Vec::new(),
+            counts,
+            harvest,
+        };
         self.depots.insert(position, depot);
 
         let mut helpers = Vec::from_iter((0..more_writers).map_while(|_| open_target().ok()));
@@ -112,9 +129,24 @@ impl<'a> Worker<'a> {
             }
             _ => HashSet::new(),
         };
-        self.depots
-            .insert(position, Depot { name, is_the_table: blueprint.is_the_table, built_ahead, counts, harvest });
+        self.depots.insert(
+            position,
+            Depot { name, is_the_table: blueprint.is_the_table, built_ahead, others: Vec::new(), counts, harvest },
+        );
         Ok(())
+    }
+
+    /// Makes one more empty table for the job's rows, and gives the job that fills it.
+    pub fn add_depot(&mut self, position: usize) -> Result<Job> {
+        let blueprint = self.blueprint(position, false)?;
+        let name = blueprint.job.target.name.clone();
+        if !self.make_depot(&blueprint)? {
+            return Err(Error::failed(format!("cannot make the table {name}, in which a slice's rows are to wait")));
+        }
+        let (built_ahead, others, counts, harvest) = Default::default();
+        let first = Depot { name: name.clone(), is_the_table: false, built_ahead, others, counts, harvest };
+        self.depots.entry(position).and_modify(|depot| depot.others.push(name)).or_insert(first);
+        Ok(blueprint.job)
     }
 
     fn blueprint(&mut self, position: usize, may_be_the_table: bool) -> Result<Blueprint> {
@@ -239,8 +271,9 @@ impl<'a> Worker<'a> {
         depot.hand_over(harvest)?;
         let columns =
             Vec::from_iter(job.columns.iter().map(|pair| (pair.target.name.as_str(), pair.target.name.as_str())));
+        let insert = |from| insert_from(&self.run.plan.sql, (&job.target, under), from, &columns);
         let (statements, counts) =
-            (insert_from(&self.run.plan.sql, (&job.target, under), &depot.name, &columns), depot.counts.clone());
+            ([&depot.name].into_iter().chain(&depot.others).flat_map(insert).collect(), depot.counts.clone());
         let failed = |error: Error| {
             error.within(format_args!("cannot write {}", job.target.name)).in_table(&job.source.table.name)
         };
@@ -249,7 +282,9 @@ impl<'a> Worker<'a> {
 
     /// A resumed copy keeps those of a unit that failed.
     pub fn clear_depots(&mut self, has_arrived: bool) {
-        let names = Vec::from_iter(std::mem::take(&mut self.depots).into_values().map(|depot| depot.name));
+        let names = Vec::from_iter(
+            std::mem::take(&mut self.depots).into_values().flat_map(|depot| [vec![depot.name], depot.others].concat()),
+        );
         if !names.is_empty() && (has_arrived || !self.run.plan.resume) {
             self.discard(&names);
         }

@@ -26,6 +26,7 @@ mod read_back;
 mod rejects;
 mod resuming;
 mod source;
+mod spreading;
 mod staging;
 mod stand_in;
 mod stream;
@@ -80,6 +81,7 @@ fn try_run(plan: &Plan, connections: RunConnections<'_>, options: &RunOptions, b
         plan,
         options,
         board,
+        open_source,
         open_target,
         incoming,
         progress,

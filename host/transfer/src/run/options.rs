@@ -27,6 +27,8 @@ pub struct RunOptions {
     pub max_rejects: Option<u64>,
     /// A table that fails stops only those that need its rows.
     pub keep_going: bool,
+    /// Other processes move the rows.
+    pub spread: Option<crate::slices::Spread>,
     pub findings: Findings,
     /// Hears of the rows as they are read, and may interrupt.
     pub caller: Caller,

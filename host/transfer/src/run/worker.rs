@@ -31,6 +31,7 @@ pub(super) struct Run<'a> {
     pub plan: &'a Plan,
     pub options: &'a RunOptions,
     pub board: &'a Board,
+    pub open_source: Open<'a>,
     pub open_target: Open<'a>,
     /// For each job that replaces or merges rows, the foreign keys that point at its table from other tables than such.
     pub incoming: Vec<Vec<Reference>>,
@@ -106,7 +107,10 @@ impl<'a> Worker<'a> {
     pub fn copy(&mut self, unit: &Unit) -> Result<()> {
         self.run.options.interrupt().check()?;
         if self.target.sink()?.publishing() == Publishing::WholeTable {
-            return self.write_whole(&unit.jobs);
+            return match &self.run.options.spread {
+                Some(spread) => self.write_by_slices(unit.jobs[0], spread),
+                None => self.write_whole(&unit.jobs),
+            };
         }
         let copied = self.stock_depots(unit).and_then(|()| self.copy_into_database(unit));
         self.clear_depots(copied.is_ok());

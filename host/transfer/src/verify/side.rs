@@ -136,6 +136,8 @@ impl<'a> Reader<'a> {
             Side::Target => {
                 let name = &job.target.name;
                 let fields = [&job.target_fields(), *beside].concat();
+                let of_slice = slice_of_target(job, rows.mapper().syntax())?;
+                let filter = &filter.or(of_slice.as_deref());
                 (
                     name,
                     rows.read(&Scan { filter: *filter, ..Scan::new(TableOrQuery::Table(name), &fields) }, &mut deliver),
@@ -145,6 +147,20 @@ impl<'a> Reader<'a> {
         outcome.map_err(|error| own_error.unwrap_or_else(|| error.within(format_args!("cannot read {name}"))))?;
         Ok(read)
     }
+}
+
+/// The first slice has the rows with no key too.
+fn slice_of_target(job: &Job, syntax: &typehop_plugin::Syntax) -> Result<Option<String>> {
+    let Some((column, [start, end])) = &job.source.slice_keys else { return Ok(None) };
+    let pair = job.columns.iter().find(|pair| pair.source.name == *column);
+    let pair = pair
+        .ok_or_else(|| typehop_findings::Error::usage(format!("slices are cut by {column}, so it must be compared")))?;
+    let key = typehop_schema::quote_exact(syntax, &pair.target.name);
+    Ok(match (start, end) {
+        (Some(start), Some(end)) => Some(format!("{key} >= {start} AND {key} < {end}")),
+        (Some(start), None) => Some(format!("{key} >= {start}")),
+        (None, end) => end.as_ref().map(|end| format!("{key} < {end} OR {key} IS NULL")),
+    })
 }
 
 struct Column<'a> {

@@ -73,7 +73,8 @@ pub fn not_utf8(part: &Part, line: u64) -> Error {
     let real = crate::detect::of_first_bytes(&first_bytes(part).unwrap_or_default());
     if real == FileFormat::Xlsx || crate::format::is_columnar(real) {
         let real = crate::format::extension(real);
-        return part.bad(format!("{part} is no text: it starts as a .{real} file does"))
+        return part
+            .bad(format!("{part} is no text: it starts as a .{real} file does"))
             .hint(format!("rename it, or add `⟨option:source-format⟩ {real}`"));
     }
     let is_marked =

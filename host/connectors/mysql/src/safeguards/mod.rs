@@ -75,9 +75,10 @@ impl Safeguards for MysqlSafeguards {
 
     /// A view has no checksum, so every table that could be under it stands for it.
     fn checksum(&self, source: &mut dyn SqlSession, table: &TableName) -> Result<Option<String>> {
-        let mut names = engines::plain_tables(source, table.schema.as_deref())?;
-        if names.contains(&table.name) {
-            names = vec![table.name.clone()];
+        let own = source.query(&format!("CHECKSUM TABLE {}", quoted(source, table)))?.concat().pop().flatten();
+        let names = engines::plain_tables(source, table.schema.as_deref())?;
+        if own.is_some() || names.is_empty() {
+            return Ok(own);
         }
         let tables: Vec<_> =
             names.into_iter().map(|name| quoted(source, &TableName { name, ..table.clone() })).collect();

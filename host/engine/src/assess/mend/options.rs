@@ -13,7 +13,7 @@ use crate::request::{
 /// `rejects_rows`: the spec does, and otherwise a copy would refuse a limit on them.
 pub fn needed_again(request: &AssessRequest, rejects_rows: bool) -> Vec<String> {
     let AssessRequest {
-        source: SourceEnd { location: _, connection: source, file },
+        source: SourceEnd { location: _, connection: source, file, slice: _ },
         target: TargetEnd { location: _, connection: target, naming, format, delimiter, file: written },
         tables: Tables { include, exclude, query, skip_columns },
         names: TargetNames { into, keep_schemas },

@@ -10,7 +10,7 @@ use clap::Args;
 use typehop::copy::{Copied, Mode};
 use typehop::{Code, CopyRequest, Error, Event, Report, Result};
 
-use crate::flags::{ModeFlag, MoveFlags};
+use crate::flags::{ModeFlag, MoveFlags, SliceFlags};
 use crate::front::Front;
 use crate::signals::cancel_on_signal;
 use crate::terminal::progress::RowsBar;
@@ -27,13 +27,16 @@ pub struct Arguments {
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
+    slicing: SliceFlags,
+    #[command(flatten)]
     moving: MoveFlags,
 }
 
 pub fn run(front: &Front, arguments: Arguments) -> Result<()> {
     cancel_on_signal(&front.control);
     let is_dry_run = arguments.moving.dry_run;
-    let request = CopyRequest { mode: arguments.mode.mode(), resume: arguments.resume, ..arguments.moving.into() };
+    let mut request = CopyRequest { mode: arguments.mode.mode(), resume: arguments.resume, ..arguments.moving.into() };
+    (request.slices, request.source.slice) = (arguments.slicing.slices, arguments.slicing.slice);
     if is_dry_run { preview(front, &request) } else { copy(front, &request) }
 }
 
@@ -57,7 +60,7 @@ pub(super) fn preview(front: &Front, request: &CopyRequest) -> Result<()> {
 
 pub(super) fn copy(front: &Front, request: &CopyRequest) -> Result<()> {
     // The rows go to stdout, so nothing else may.
-    let is_piped = request.target.location == "-";
+    let is_piped = request.target.location == "-" && !crate::piped::is_on();
     if is_piped && (front.json || request.verify) {
         let error = Error::usage("--json and --verify do not go with rows on stdout").hint("copy to a file");
         return front.conclude(Report { result: Some(Copied::default()), ..Report::failed(error) });

@@ -77,7 +77,7 @@ impl Plan {
             date_order,
             ..ReadOptions::default()
         };
-        SourceEnd { location: self.source.clone(), connection: in_schema(&self.source_schema), file }
+        SourceEnd { location: self.source.clone(), connection: in_schema(&self.source_schema), file, slice: None }
     }
 
     /// `mend` is the spec that an assessment wrote, which has the user's own in it.
