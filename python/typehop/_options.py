@@ -126,4 +126,4 @@ def words(command: str, ends: Sequence[Location], options: Mapping[str, object])
             flags += [f"{flag}={each}" for each in value]
         elif value is not None and value is not False:
             flags.append(f"{flag}={value}")
-    return [command, *flags, "--", *map(os.fspath, ends)]
+    return [command, *flags, "--", *(os.fspath(end) for end in ends)]

@@ -86,7 +86,8 @@ class CopyReport(Report):
         def table(own: Document) -> CopiedTable:
             fields: Document = {name: own.get(name) for name in CopiedTable.__annotations__}
             fields |= {"rows": own.get("rows", 0), "rejected": own.get("rejected", 0), "nulled": own.get("nulled", {})}
-            return CopiedTable(**fields | {"verified": own.get("verified") and _comparison(own["verified"])})
+            fields["verified"] = own.get("verified") and _comparison(own["verified"])
+            return CopiedTable(**fields)
 
         return [table(own) for own in self.document.get("tables", [])]
 

@@ -97,6 +97,8 @@ def merged_findings(own: list[Document], of_tasks: list[Document]) -> list[Docum
         key = tuple(finding[name] for name in ["code", "table", "column", "object"])
         if (known := merged.get(key)) is None:
             merged[key] = dict(finding)
+            if finding["code"] == "tables_differ":
+                merged[key]["message"] = f"in one slice, {finding['message']}"
         elif finding["count"] is not None:
             known["count"] = (known["count"] or 0) + finding["count"]
             known["sample"] = (known["sample"] + finding["sample"])[:_MOST_SAMPLES]

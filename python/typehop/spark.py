@@ -43,13 +43,13 @@ def copy(
         return None if any(own["error"] for own in documents) else sum(own["rows"] for own in documents)
 
     document = _coordinate(
-        words("copy", [source, target], {**named, "verify": None, "slices": _count(spark, slices)}), work
+        words("copy", [source, target], {**named, "slices": _count(spark, slices)}), work
     )
     _merge(document, documents)
     if documents and not document["error"]:
         table, parts = document["tables"][0], [own["tables"][0] for own in documents]
         table["nulled"] = merged_counts([part["nulled"] for part in parts])
-        if options.get("verify"):
+        if options.get("verify") and not table.get("verified"):
             table["verified"] = merged_comparison([part["verified"] for part in parts]) | {
                 "target_table": table["target_table"]
             }
@@ -100,7 +100,7 @@ def read(
     def work(tasks: list[Document]) -> int:
         from pyspark.accumulators import AccumulatorParam
 
-        class BySlice(AccumulatorParam[dict[int, Document]]):
+        class BySlice(AccumulatorParam[dict[int, Document]]):  # type: ignore[misc, unused-ignore]
             def zero(self, value: dict[int, Document]) -> dict[int, Document]:
                 return {}
 
@@ -126,7 +126,7 @@ def read(
         schema = from_arrow_schema(empty.schema, prefer_timestamp_ntz=True)
         frames.append(spark.range(len(each), numPartitions=len(each)).mapInArrow(rows_of, schema).localCheckpoint())
         documents.extend(reports.value.values())
-        return frames[0].count()
+        return int(frames[0].count())
 
     document = _coordinate(words("copy", [source, "-"], {**named, "slices": _count(spark, slices)}), work)
     _merge(document, documents)
@@ -156,7 +156,7 @@ def _ship(spark: "SparkSession") -> Shipment:
 
 def _run_all(spark: "SparkSession", tasks: list[list[str]]) -> list[Document]:
     shipment = _ship(spark)
-    return (
+    return list(
         spark.sparkContext.parallelize(range(len(tasks)), len(tasks))
         .map(lambda at: run_task(tasks[at], shipment))
         .collect()
@@ -169,9 +169,12 @@ def _coordinate(arguments: list[str], work: Callable[[list[Document]], int | Non
         if line := child.output.readline():
             try:
                 rows = work(json.loads(line))
-            except BaseException:
-                child.finish()
-                raise
+            except BaseException as cause:
+                document = child.finish()
+                if isinstance(cause, Error) or not isinstance(cause, Exception):
+                    raise
+                document["error"] |= {"message": f"a task failed: {cause}", "hints": []}
+                raise Error(CopyReport(document)) from cause
             child.send(str(rows))
         return child.finish()
 

@@ -42,6 +42,8 @@ fn tables_go_to_a_bucket_and_back_whole_or_not_at_all() {
     let sandbox = bucket.sandbox(port);
     sandbox.run(&["copy", source.url(), "s3://shop/all/", "--target-format", "parquet", "--verify"]).succeeds();
     sandbox.run(&["copy", source.url(), "s3://shop/all/", "--table", "b"]).exits(4).says(&["already exists"]);
+    let ddl = sandbox.run(&["ddl", "s3://shop/all/b.parquet", "--to", "spark"]).succeeds().stdout;
+    assert!(ddl.contains("LOCATION 's3://shop/all/b.parquet'"), "{ddl}");
     let back = Postgresql::new();
     sandbox.run(&["copy", "s3://shop/all", back.url()]).succeeds();
     let digest = "SELECT md5(string_agg(s, '' ORDER BY n)) FROM a; SELECT * FROM b";

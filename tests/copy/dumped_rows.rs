@@ -117,3 +117,51 @@ fn what_only_a_server_could_do_is_never_guessed() {
     assert_eq!(rows_of("postgresql", &again, &[]).succeeds().stdout, "s,n\nnew,1.0\n");
     rows_of("postgresql", &format!("{table}INSERT INTO t VALUES ('a', 1), ('b'"), &[]).exits(1);
 }
+
+#[test]
+fn rows_keep_what_their_table_was_when_they_came() {
+    let start = "CREATE TABLE t (a int, s text); INSERT INTO t (a) VALUES (1);\n";
+    let rows = |rest: &str, flags: &[&str]| rows_of("postgresql", &format!("{start}{rest}"), flags);
+    let renamed = "ALTER TABLE t RENAME TO u; CREATE TABLE t (a int); INSERT INTO t VALUES (2);";
+    assert_eq!(rows(renamed, &["--table", "u"]).succeeds().stdout, "a,s\n1,\n");
+    assert_eq!(rows(renamed, &["--table", "t"]).succeeds().stdout, "a\n2\n");
+    let defaults = "ALTER TABLE t ALTER s SET DEFAULT 'new', ADD n int DEFAULT 7; INSERT INTO t (a) VALUES (2);
+        ALTER TABLE t ALTER n SET DEFAULT 8, ALTER s DROP DEFAULT;";
+    assert_eq!(rows(defaults, &[]).succeeds().stdout, "a,s,n\n1,,7\n2,new,7\n");
+    for change in [
+        "ALTER TABLE t ALTER a TYPE int USING a * 100",
+        "ALTER TABLE t ALTER a TYPE text",
+        "ALTER TABLE t DROP a; ALTER TABLE t ADD a int",
+        "UPDATE t SET a = 2; ALTER TABLE t RENAME TO u",
+        "BEGIN; INSERT INTO t VALUES (2, '')",
+    ] {
+        rows(&format!("{change};"), &[]).exits(4).says(&["line 2"]);
+    }
+    rows("BEGIN; INSERT INTO t VALUES (2, ''); COMMIT;", &[]).succeeds();
+    for change in ["GO 3", "ALTER TABLE t ADD n int DEFAULT 7"] {
+        rows_of("sqlserver", &format!("{start}{change}\n"), &[]).exits(4).says(&["line 2"]);
+    }
+}
+
+#[test]
+fn counters_and_ticks_are_as_their_servers_have_them() {
+    let zero = "CREATE TABLE t (a int AUTO_INCREMENT PRIMARY KEY); INSERT INTO t VALUES (0), (NULL);";
+    assert_eq!(rows_of("mysql", zero, &[]).succeeds().stdout, "a\n1\n2\n");
+    let kept = format!("SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'; {zero}");
+    assert_eq!(rows_of("mysql", &kept, &[]).succeeds().stdout, "a\n0\n1\n");
+    let serial = "CREATE TABLE t (a serial, s text); INSERT INTO t (s) VALUES ('y');";
+    assert_eq!(rows_of("postgresql", serial, &[]).succeeds().stdout, "a,s\n1,y\n");
+    let ticks = "CREATE TABLE t (a int IDENTITY(10, 5), d datetime)\nGO\nINSERT t VALUES ('2020-01-01T10:00:00.003')";
+    assert_eq!(rows_of("sqlserver", ticks, &[]).succeeds().stdout, "a,d\n10,2020-01-01 10:00:00.003\n");
+    rows_of("sqlserver", &ticks.replace(".003", ".004"), &[]).exits(4).says(&["would round"]);
+}
+
+#[test]
+fn a_computed_column_that_a_dump_leaves_out_is_computed_by_the_target() {
+    let source: Postgresql =
+        with("CREATE TABLE g (a int, b int GENERATED ALWAYS AS (a * 2) STORED); INSERT INTO g VALUES (2)");
+    let (sandbox, target) = (Sandbox::new(), Postgresql::new());
+    dumped(&sandbox, "a.sql", &format!("pg_dump {}", source.url()));
+    sandbox.run(&["copy", "a.sql", target.url(), "--verify"]).succeeds();
+    assert_eq!(target.lines("SELECT b FROM g"), ["4"]);
+}

@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "bench"))
 
-import servers  # noqa: E402
+import servers
 
 NUMBERS = itertools.count()
 

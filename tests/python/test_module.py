@@ -112,3 +112,13 @@ def test_ctrl_c_rolls_back_and_no_command_line_has_the_password(postgresql):
 def test_progress_is_shown_when_asked(tmp_path, capsys):
     typehop.copy(ORDERS, tmp_path / "a.db", progress=True)
     assert "3 of about 3 rows" in capsys.readouterr().err
+
+
+def test_what_pandas_keeps_in_metadata_is_written_or_told(tmp_path):
+    frame = pandas.DataFrame({"v": ["a", "b"]}, index=pandas.RangeIndex(101, 103, name="id"))
+    typehop.write(frame, tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "id,v\n101,a\n102,b\n"
+    with pytest.warns(typehop.LossWarning, match="index id"):
+        typehop.write(pyarrow.Table.from_pandas(frame), tmp_path / "b.csv")
+    with pytest.warns(typehop.LossWarning, match="pandas.period"):
+        typehop.write(pandas.DataFrame({"v": pandas.period_range("2020-01", periods=2, freq="M")}), tmp_path / "c.csv")

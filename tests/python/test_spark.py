@@ -58,6 +58,21 @@ class TestLocalMode:
         assert (differs.value.report.tables[0].changed, differs.value.report.tables[0].extra) == (2, 1)
         assert [finding.count for finding in differs.value.findings if finding.code == "tables_differ"] == [3]
 
+    def test_what_a_trigger_changes_is_not_verified(self, spark, postgresql):
+        source, target = postgresql(), postgresql()
+        source.sql("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 4), 'a'")
+        target.sql("""CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE texts (id text PRIMARY KEY, v text);
+            CREATE FUNCTION up() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN new.v = upper(new.v); RETURN new; END$$;
+            CREATE TRIGGER up BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION up()""")
+        for mode in ["append", "replace"]:
+            with pytest.raises(typehop.Blocked):
+                typehop.spark.copy(spark, source.url, target.url, table="t", slices=2, mode=mode, verify=True)
+        source.sql("UPDATE t SET v = 'B'")
+        report = typehop.spark.copy(spark, source.url, target.url, table="t", slices=2, mode="replace", verify=True)
+        assert report.tables[0].verified.equal
+        with pytest.raises(typehop.UsageError, match="one slice"):
+            typehop.spark.verify(spark, source.url, target.url, table="t", into="texts", slices=2)
+
     def test_slices_are_even_and_spark_reads_what_they_wrote(self, spark, postgresql, tmp_path):
         source = postgresql()
         source.sql(SKEWED)

@@ -22,6 +22,8 @@ pub struct Job {
     pub columns: Vec<ColumnPair>,
     /// The source's columns whose partners the target computes. They are not written, but they are verified.
     pub computed: Vec<ColumnPair>,
+    /// Those that the target computes, and the source has no values of.
+    pub only_computed: Vec<ColumnPair>,
     /// What is changed or not carried.
     pub notes: Vec<Finding>,
     /// What evolving would do to let a column of an existing table take more values, by its name there.
@@ -104,19 +106,24 @@ impl Job {
     pub(crate) fn set_computed_aside(&mut self) {
         let target = &self.target;
         self.computed = self.columns.extract_if(.., |pair| is_computed(pair, target)).collect();
-        for name in self.computed.iter().map(|pair| &pair.source.name) {
-            let message = format!("column {name} is not copied: the target computes it");
+        let source = &self.source.table;
+        let lacks_values = |name: &str| source.position(name).is_some_and(|at| source.columns[at].lacks_values);
+        self.only_computed = self.computed.extract_if(.., |pair| lacks_values(&pair.source.name)).collect();
+        for name in self.computed.iter().chain(&self.only_computed).map(|pair| &pair.source.name) {
+            let unchecked = if lacks_values(name) { ", and the source has no values to compare" } else { "" };
+            let message = format!("column {name} is not copied: the target computes it{unchecked}");
             self.notes.push(Finding::new(Code::ColumnComputed, message).table(&self.source.table.name).column(name));
         }
     }
 
     /// The job for the table that was made, which may compute less than was planned.
     pub(crate) fn writing_what_is_not_computed_in(&self, made: &Table) -> Cow<'_, Self> {
-        if self.computed.iter().all(|pair| is_computed(pair, made)) {
+        if self.computed.iter().chain(&self.only_computed).all(|pair| is_computed(pair, made)) {
             return Cow::Borrowed(self);
         }
         let mut job = Self { target: made.clone(), ..self.clone() };
         job.columns.extend(job.computed.extract_if(.., |pair| !is_computed(pair, made)));
+        job.columns.extend(job.only_computed.extract_if(.., |pair| !is_computed(pair, made)));
         Cow::Owned(job)
     }
 

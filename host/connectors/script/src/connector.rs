@@ -101,12 +101,15 @@ impl ScriptConnector {
         let unknown = |zone| {
             Error::failed(format!("its time zone is {zone}, and only an offset is followed")).hint("dump it in UTC")
         };
+        let script = String::from_utf8_lossy(self.script.as_deref().unwrap_or_default());
+        let keeps_zero = mentions(&script, "NO_AUTO_VALUE_ON_ZERO");
         Ok(Session {
             mapper: self.mapper.clone(),
             encoding: self.input.encoding()?,
             offset: zone.map(|zone| offset_of(zone).ok_or_else(|| unknown(zone))).transpose()?,
             findings: self.endpoint.findings.clone(),
             counts_on_from_given: ["mysql", "sqlite", "mssql"].contains(&self.mapper.syntax().get_grammar()),
+            counts_for_zero: self.mapper.syntax().get_grammar() == "mysql" && !keeps_zero,
         })
     }
 
@@ -191,7 +194,12 @@ impl Catalog for ScriptConnector {
     /// Tells of the statements that would change its rows.
     fn admit(&mut self, table: &mut Table) -> Result<()> {
         let (findings, reads_rows) = (self.endpoint.findings.clone(), self.spool.is_some());
+        let may_give_computed = self.mapper.syntax().get_grammar() == "mysql";
         let ScriptContents { loads, changes, .. } = self.contents()?;
+        for column in table.columns.iter_mut().filter(|column| column.generated && reads_rows) {
+            let gives = |load: &Load| load.table == table.name && load.columns.contains(&column.name);
+            column.lacks_values = !(may_give_computed && loads.iter().any(gives));
+        }
         let first_load = loads.iter().find(|load| load.table == table.name).map(|load| load.number);
         let reaches = |change: &&RowChange| {
             let has_rows = change.loads_before.is_none_or(|before| first_load.is_some_and(|first| first < before));

@@ -3,7 +3,7 @@
 use typehop_connector::Field;
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::Syntax;
-use typehop_schema::{Column, DefaultValue, Table, alike};
+use typehop_schema::{Column, DefaultValue, Identity, Table, alike};
 use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields};
 use typehop_values::{Batch, BatchBuilder};
 
@@ -48,12 +48,14 @@ impl<'a> TableRows<'a> {
 
     pub fn add(&mut self, load: &Load, piece: &Piece<'_>) -> Result<()> {
         let (syntax, mut row): (&Syntax, _) = (self.session.mapper.syntax(), Vec::new());
+        let earlier = |own: &Column| load.earlier_columns.iter().find(|it| it.name == own.name);
+        let columns = Vec::from_iter(self.columns.iter().map(|own| earlier(own).unwrap_or(own)));
         let mut places = (usize::MAX, Vec::new());
         let mut add = |own: &mut Self, row: &[Literal<'_>], line: &dyn Fn() -> usize| {
             if places.0 != row.len() {
                 places = (row.len(), own.places(load, row.len()).map_err(|cause| fault(line(), &cause))?);
             }
-            own.add_row(row, &places.1, line)
+            own.add_row(row, (&places.1, &columns), line)
         };
         if piece.is_copied {
             return piece.text.lines().enumerate().try_for_each(|(at, line)| {
@@ -80,7 +82,8 @@ impl<'a> TableRows<'a> {
         let mut given =
             load.columns.iter().map(|name| column(name).ok_or_else(|| gone(name))).collect::<Result<Vec<_>, _>>()?;
         if !load.are_listed && given.len() != width {
-            given.retain(|column| !column.generated);
+            let skips_counter = self.session.mapper.syntax().get_grammar() == "mssql";
+            given.retain(|column| !(column.generated || skips_counter && column.identity.is_some()));
         }
         if given.len() != width {
             return Err(format!("the row has {width} values, for {} columns of {}", given.len(), self.table.name));
@@ -88,15 +91,24 @@ impl<'a> TableRows<'a> {
         Ok(self.fields.iter().map(|field| given.iter().position(|column| column.name == field.name)).collect())
     }
 
-    fn add_row(&mut self, row: &[Literal<'_>], places: &[Option<usize>], line: &dyn Fn() -> usize) -> Result<()> {
+    fn add_row(
+        &mut self,
+        row: &[Literal<'_>],
+        (places, columns): (&[Option<usize>], &[&Column]),
+        line: &dyn Fn() -> usize,
+    ) -> Result<()> {
         for (at, place) in places.iter().enumerate() {
-            let (given, column) = (place.map_or(&Literal::Default, |place| &row[place]), self.columns[at]);
+            let (given, column) = (place.map_or(&Literal::Default, |place| &row[place]), columns[at]);
             let is_counted = column.identity.is_some();
             let made;
             let literal = match given {
                 Literal::Null if !is_counted => given,
+                Literal::Number(zero) if is_counted && self.session.counts_for_zero && zero == "0" => {
+                    made = self.default_of(at, column);
+                    &made
+                }
                 Literal::Null | Literal::Default => {
-                    made = self.default_of(at);
+                    made = self.default_of(at, column);
                     &made
                 }
                 Literal::Number(number) if is_counted && self.session.counts_on_from_given => {
@@ -114,9 +126,8 @@ impl<'a> TableRows<'a> {
         if self.builder.is_full() { self.flush() } else { Ok(()) }
     }
 
-    fn default_of(&mut self, at: usize) -> Literal<'a> {
-        let column = self.columns[at];
-        match (&column.default, column.identity) {
+    fn default_of<'c>(&mut self, at: usize, column: &'c Column) -> Literal<'c> {
+        match (&column.default, column.identity.or(self.fields[at].reading.serial.then(Identity::default))) {
             (_, Some(identity)) => {
                 let next = self.counters[at];
                 self.counters[at] += identity.stepping.map_or(1, |it| it.step);

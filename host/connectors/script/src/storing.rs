@@ -24,6 +24,8 @@ pub struct Session {
     pub findings: Findings,
     /// A counter goes on after a value that was given.
     pub counts_on_from_given: bool,
+    /// A zero asks a counter for its next value.
+    pub counts_for_zero: bool,
 }
 
 pub struct Storer<'a> {
@@ -42,11 +44,14 @@ type Stored = Result<(), String>;
 impl<'a> Storer<'a> {
     pub fn new(session: &'a Session, field: &'a Field) -> Self {
         let domain = &field.reading.domain;
+        // The step says what is safe to write. What the column can hold is checked as it is stored.
+        let mut held = domain.clone();
+        held.step.take_if(|_| is_in_ticks(session, domain));
         Self {
             session,
             field,
             grammar: session.mapper.syntax().get_grammar(),
-            check: Conversion::new(&domain.clone().with([Special::Anything]), domain),
+            check: Conversion::new(&held.clone().with([Special::Anything]), &held),
             casts: HashMap::new(),
             scratch: String::new(),
             has_assumed_zone: false,
@@ -85,7 +90,8 @@ impl<'a> Storer<'a> {
             (Literal::Bits(bits @ ("0" | "1")), Kind::Boolean) => Cell::Boolean(*bits == "1"),
             (Literal::Bytes(bytes), _) if is_loose || domain.kind == Kind::Binary => Cell::Bytes(bytes),
             (Literal::Bytes(bytes), _) if self.grammar == "mysql" => return self.store_bytes(bytes, builder, at),
-            (other, _) => return Err(self.refusal(&format!("{other:?}"))),
+            (Literal::Number(number), _) => return Err(self.refusal(number)),
+            _ => return Err(self.refusal("such a literal")),
         };
         builder.push(at, cell);
         Ok(())
@@ -160,6 +166,12 @@ impl<'a> Storer<'a> {
             Some(_) => Cell::Text(&text),
             None => settle(Cell::Text(&text), domain, column_type, &mut self.scratch),
         };
+        if let Cell::Timestamp { nanos, .. } = cell
+            && is_in_ticks(self.session, domain)
+            && ![0, 3_000_000, 7_000_000].contains(&(nanos % 10_000_000))
+        {
+            return Err(format!("its own {column_type} would round {text}"));
+        }
         if let (Cell::Timestamp { seconds, .. }, Zone::Instant) = (&mut cell, domain.zone)
             && !text.get(10..).is_some_and(|clock| clock.contains(['+', '-', 'Z']))
         {
@@ -238,6 +250,11 @@ impl<'a> Storer<'a> {
         }
         builder.finish()
     }
+}
+
+/// SQL Server's DATETIME counts in 300ths of a second.
+fn is_in_ticks(session: &Session, domain: &Domain) -> bool {
+    domain.step == Some(10_000_000) && session.mapper.syntax().get_grammar() == "mssql"
 }
 
 /// `+02:00`, or a name of UTC.

@@ -101,7 +101,8 @@ fn run(call: &Call, request: &CopyRequest, underway: &OnceLock<Underway>) -> Res
     let ends = RunConnections { source, target, open_source: &|| call.open(&from), open_target: &|| call.open(&to) };
     let options = RunOptions {
         jobs: request.jobs.get().into(),
-        verify: request.verify,
+        // Each slice is compared where it waits, which does not show what a trigger makes of it.
+        verify: request.verify && (request.slices.is_none() || plan.meets_triggers()),
         rejects: request.rejects_file().into(),
         max_rejects: request.max_rejects,
         keep_going: request.keep_going,

@@ -50,6 +50,11 @@ impl ExternalOptions {
         to: &Mapper,
         findings: &Findings,
     ) -> Result<Option<External>> {
+        // The query of a signed address is a secret.
+        let (scheme, source) = match source.split_once("://") {
+            Some((scheme, _)) => (Some(scheme.to_lowercase()), source.split('?').next().unwrap_or_default()),
+            None => (None, source),
+        };
         let own_format =
             [StoredAs::Parquet, StoredAs::Orc].map(StoredAs::dialect).into_iter().find(|id| *id == from.id());
         if own_format.is_none() {
@@ -71,10 +76,13 @@ impl ExternalOptions {
         }
         let location = match (&self.location, own_format) {
             (Some(location), _) => location.clone(),
-            (None, Some(_)) if source != "-" => {
+            (None, Some(_)) if source != "-" && !matches!(scheme.as_deref(), Some("http" | "https")) => {
                 let assumed = Finding::new(Code::SettingAssumed, "the location is the source's own path");
                 findings.add(assumed.option("location", "PATH", "gives the database's"));
-                path::absolute(source).or_fail(|| format!("cannot find {source}"))?.display().to_string()
+                match scheme {
+                    Some(_) => source.into(),
+                    None => path::absolute(source).or_fail(|| format!("cannot find {source}"))?.display().to_string(),
+                }
             }
             (None, _) => {
                 return Err(

@@ -130,6 +130,8 @@ pub struct Column {
     pub enum_type: Option<TableName>,
     /// The database computes its values, so none can be written to it.
     pub generated: bool,
+    /// It is computed, and the source does not have its values, as a dump may not.
+    pub lacks_values: bool,
     /// How it does, if the catalog says.
     pub computation: Option<Computation>,
     /// The default as the catalog spells it, where that may say more than `default`.
@@ -202,6 +204,7 @@ impl Column {
             collation: None,
             enum_type: None,
             generated: false,
+            lacks_values: false,
             computation: None,
             default_sql: None,
             is_stamped_on_update: false,

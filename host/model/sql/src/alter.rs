@@ -13,6 +13,7 @@ use crate::counter::take_number;
 use crate::cursor::Cursor;
 use crate::default::read_value;
 use crate::details::take_expression;
+use crate::dump::replace_table;
 use crate::partitions::{add_constraint, attach_partition, drop_partition, name_alteration};
 use crate::reader::{ScriptReader, unreadable};
 use crate::split::is_any;
@@ -105,7 +106,7 @@ fn apply_actions(reader: &mut ScriptReader, statement: &mut Cursor, id: TableId)
         }
     }
     type_computed_columns(reader, &mut table);
-    reader.tables.replace(id, table);
+    replace_table(reader, id, table);
     Ok(())
 }
 
@@ -267,6 +268,8 @@ fn alter_column(reader: &ScriptReader, action: &mut Cursor, table: &mut ScriptTa
         column.identity = None;
     } else if action.take("TYPE") || action.take("SET DATA TYPE") {
         read_type(reader, action, column)?;
+        action.skip_until(|rest| rest.at("USING"));
+        table.is_rewritten |= action.at("USING");
     } else if action.at("RESTART") || (action.at("SET") && is_any(action.word(1), COUNTER_OPTIONS)) {
         if column.identity.is_some() {
             read_counter(reader, action, table, position)?;

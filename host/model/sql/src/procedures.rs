@@ -7,6 +7,7 @@ use typehop_types::Declared;
 
 use crate::column_type::read_type;
 use crate::cursor::Cursor;
+use crate::dump::replace_table;
 use crate::reader::ScriptReader;
 use crate::split::is_any;
 
@@ -75,7 +76,7 @@ fn rename(reader: &mut ScriptReader, old: &str, new: &str, kind: &str) -> Option
         Some((_, position)) => table.rename_column(position, new),
         None => new.clone_into(&mut table.name.name),
     }
-    reader.tables.replace(id, table);
+    replace_table(reader, id, table);
     Some(())
 }
 

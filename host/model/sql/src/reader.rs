@@ -33,6 +33,10 @@ pub(crate) struct ScriptReader<'a> {
     pub passed_over: HashMap<String, TableName>,
     pub loads: Vec<Load>,
     pub changes: Vec<RowChange>,
+    /// Of the statement being read.
+    pub line: usize,
+    /// Of the start of a transaction that has not ended.
+    pub open_transaction: Option<usize>,
     /// Where a name without a schema is looked for. New objects go in the first.
     search_path: Vec<String>,
     wanted: &'a TableFilter,
@@ -55,6 +59,8 @@ impl<'a> ScriptReader<'a> {
             passed_over: HashMap::new(),
             loads: Vec::new(),
             changes: Vec::new(),
+            line: 1,
+            open_transaction: None,
             search_path: Vec::new(),
             wanted,
         }

@@ -40,7 +40,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     follow_key_triggers(&mut reader);
     settle_types(&mut reader);
     settle_partitions(&mut reader);
-    let loads = settle_loads(&mut reader);
+    let loads = settle_loads(&mut reader, &text);
     let sequences = settle_sequences(&mut reader);
     let routines = names_of(&reader, &["function "]);
     note_needs(&mut reader, &routines);

@@ -11,7 +11,7 @@ use crate::cursor::Cursor;
 use crate::definitions;
 use crate::details::{comment_on, name_comment};
 use crate::domains::alter_domain;
-use crate::dump::{follow_load, note_change};
+use crate::dump::{follow_load, note_change, replace_table};
 use crate::objects::create;
 use crate::partitions::{attach_index, drop_partition};
 use crate::procedures::{follow_call, guarded_statement, table_selected_into, tables_made_inside, virtual_table_in};
@@ -33,6 +33,7 @@ pub(crate) fn follow_all(reader: &mut ScriptReader, text: &str) -> Result<()> {
     let mut splitter = Splitter::new(text, syntax);
     let rules = TokenRules::new(syntax);
     while let Some(statement) = splitter.next_statement()? {
+        reader.line = statement.line;
         if follow_load(reader, &rules, &statement)? {
             continue;
         }
@@ -170,12 +171,7 @@ fn rename_table(reader: &mut ScriptReader, item: &mut Cursor) -> Option<()> {
     let mut table = reader.tables[id].clone();
     let new = item.table_name().ok()?;
     table.name = TableName { schema: new.schema.or(table.name.schema), name: new.name };
-    reader
-        .loads
-        .iter_mut()
-        .filter(|load| reader.tables.find(&load.table) == Some(id))
-        .for_each(|load| load.table = table.name.clone());
-    reader.tables.replace(id, table);
+    replace_table(reader, id, table);
     Some(())
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct ScriptTable {
     pub counter_names: Vec<(String, TableName)>,
     /// As they were before they were renamed or dropped.
     pub former_columns: Vec<Column>,
+    /// The statement being read computes new values for a column.
+    pub is_rewritten: bool,
     pub left_out: Vec<String>,
     pub primary_key_name: Option<String>,
     /// Each default that is a constraint, as its name and its column.

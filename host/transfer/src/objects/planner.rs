@@ -29,7 +29,7 @@ pub struct Arrival<'a> {
 
 impl<'a> Arrival<'a> {
     pub fn of_job(job: &'a Job) -> Self {
-        let pairs = job.columns.iter().chain(&job.computed);
+        let pairs = job.columns.iter().chain(&job.computed).chain(&job.only_computed);
         let columns = pairs.map(|pair| (pair.source.name.as_str(), pair.target.name.as_str())).collect();
         let plan = if let Action::Create(plan) = &job.action { Some(&**plan) } else { None };
         Self { source: &job.source, target: &job.target, plan, columns }

@@ -124,6 +124,7 @@ fn job(
         action: Action::Create(Box::new(plan)),
         columns,
         computed: Vec::new(),
+        only_computed: Vec::new(),
         notes,
         mends: BTreeMap::new(),
         gate: None,

@@ -69,6 +69,10 @@ impl Plan {
         self.migration.findings().chain(self.jobs.iter().flat_map(Job::findings)).collect()
     }
 
+    pub fn meets_triggers(&self) -> bool {
+        self.jobs.iter().any(|job| crate::rules::has_triggers(&job.target))
+    }
+
     pub(crate) fn units(&self) -> Vec<Unit> {
         if self.is_one_unit && !self.jobs.is_empty() {
             return vec![Unit { jobs: (0..self.jobs.len()).collect(), ..Unit::default() }];
@@ -278,6 +282,7 @@ fn existing_job(
         action,
         columns,
         computed: Vec::new(),
+        only_computed: Vec::new(),
         notes: Vec::new(),
         mends,
         gate: None,

@@ -25,6 +25,7 @@ pub(super) fn paired(pairing: &Pairing, source_table: SourceTable, target: Table
             action: Action::Append,
             columns,
             computed: Vec::new(),
+            only_computed: Vec::new(),
             notes: Vec::new(),
             mends: BTreeMap::new(),
             gate: None,

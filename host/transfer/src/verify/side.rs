@@ -155,6 +155,10 @@ fn slice_of_target(job: &Job, syntax: &typehop_plugin::Syntax) -> Result<Option<
     let pair = job.columns.iter().find(|pair| pair.source.name == *column);
     let pair = pair
         .ok_or_else(|| typehop_findings::Error::usage(format!("slices are cut by {column}, so it must be compared")))?;
+    if !matches!(pair.target.reading.domain.kind, typehop_plugin::Kind::Integer | typehop_plugin::Kind::Decimal) {
+        let message = format!("slices are cut by {column}, which is not a number in the target");
+        return Err(typehop_findings::Error::usage(message).hint("compare the table in one slice"));
+    }
     let key = typehop_schema::quote_exact(syntax, &pair.target.name);
     Ok(match (start, end) {
         (Some(start), Some(end)) => Some(format!("{key} >= {start} AND {key} < {end}")),

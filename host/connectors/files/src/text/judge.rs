@@ -1,7 +1,7 @@
 //! Settles how each column is written, with the other columns as evidence, and says why where that is not plain.
 
 use typehop_connector::Convention::{self, American, Continental};
-use typehop_connector::Inference;
+use typehop_connector::{FileFormat, Inference};
 use typehop_findings::{Code, Finding};
 use typehop_plugin::{Domain, Kind};
 use typehop_types::{Notation, Typing};
@@ -249,6 +249,10 @@ impl<'a> Judge<'a> {
             let message = format!("column `{name}` is inferred as text because of {}", self.quote(stray));
             let finding = Finding::new(Code::ReadingInDoubt, message).sample([stray.place()]);
             return Some(finding.advice("see `⟨option:null⟩`, `⟨option:skip-lines⟩` and `⟨option:read-as⟩`"));
+        }
+        if tally.typed > 0 && tally.texts > 0 && self.files.format == FileFormat::Xlsx {
+            let message = format!("column `{name}` mixes cells of text with others, and all become text");
+            return Some(Finding::new(Code::TypesMerged, message).count(tally.typed));
         }
         if tally.texts > 0 || tally.is_empty() {
             return None;

@@ -93,7 +93,7 @@ pub fn open(
             matches!(format, FileFormat::Csv | FileFormat::Tsv) && options.read_as.iter().all(|it| it.0 != *name);
         findings.extend(habits.get(at).filter(|_| is_open).and_then(|habit| habit.finding(name)));
         let lacking = survey.headers.iter().find(|(_, own)| own.len() < survey.names.len() && !own.contains(&at));
-        findings.extend(lacking.map(|(part, _)| part.lacks(name)));
+        findings.extend(lacking.filter(|_| !survey.unnamed.contains(&at)).map(|(part, _)| part.lacks(name)));
     }
     let rows = rows + if keeps_blank_rows { blank_rows } else { 0 };
     let Survey { names, repeats, .. } = survey;

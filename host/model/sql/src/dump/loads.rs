@@ -2,13 +2,13 @@
 
 use typehop_expressions::TokenRules;
 use typehop_findings::{Error, Result};
-use typehop_schema::{TableName, alike};
+use typehop_schema::{Column, TableName, alike};
 
 use super::LOAD_MARK;
 use crate::cursor::Cursor;
 use crate::partitions::whole_of;
 use crate::reader::ScriptReader;
-use crate::split::{Statement, is_any};
+use crate::split::{Statement, is_any, repeats_batch};
 use crate::tables::TableId;
 
 /// Enough of a statement to hold the names of its tables.
@@ -21,6 +21,9 @@ pub struct Load {
     pub columns: Vec<String>,
     /// Whether the statement names them.
     pub are_listed: bool,
+    /// As they were before later statements changed them. The first of a name is what the rows met.
+    pub earlier_columns: Vec<Column>,
+    pub(crate) table_id: Option<TableId>,
     line: usize,
 }
 
@@ -51,7 +54,8 @@ pub(crate) fn follow_load(reader: &mut ScriptReader, rules: &TokenRules, stateme
         }
     };
     let number = number.parse().map_err(|_| Error::failed(format!("line {line}: the statement cannot be read")))?;
-    reader.loads.push(Load { number, table, columns, are_listed, line });
+    let table_id = table_of(reader, &table);
+    reader.loads.push(Load { number, table, columns, are_listed, earlier_columns: Vec::new(), table_id, line });
     Ok(true)
 }
 
@@ -60,6 +64,13 @@ pub(crate) fn note_change(reader: &mut ScriptReader, statement: &Statement) {
     let has =
         |words| source.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| is_any(word, words));
     let (verb, so_far) = (statement.verb, Some(reader.loads.last().map_or(0, |load| load.number + 1)));
+    let second = source.split_whitespace().nth(1).unwrap_or("WORK");
+    if is_any(verb, "BEGIN START") && is_any(second, "WORK TRAN TRANSACTION ISOLATION DEFERRED IMMEDIATE EXCLUSIVE") {
+        reader.open_transaction = Some(statement.line);
+    }
+    if is_any(verb, "END ROLLBACK") || has("COMMIT") {
+        reader.open_transaction = None;
+    }
     let prefix = reader.script.get_internal_table_prefix();
     let (source, loads_before) = match () {
         () if !prefix.is_empty() && source.split_whitespace().nth(2).is_some_and(|table| table.starts_with(prefix)) => {
@@ -93,7 +104,17 @@ fn table_of(reader: &ScriptReader, name: &TableName) -> Option<TableId> {
 }
 
 /// Gives each the name that its table has in the end. Rows for a table that the script does not make are named as left out.
-pub(crate) fn settle_loads(reader: &mut ScriptReader) -> Vec<Load> {
+pub(crate) fn settle_loads(reader: &mut ScriptReader, text: &str) -> Vec<Load> {
+    let repeat = text.lines().position(|line| repeats_batch(line, &reader.script)).map(|at| (at + 1, "repeating GO"));
+    let open = reader.open_transaction.map(|line| (line, "uncommitted BEGIN"));
+    for (line, verb) in repeat.into_iter().chain(open) {
+        reader.changes.push(RowChange {
+            line,
+            verb: verb.into(),
+            source: String::new(),
+            loads_before: Some(usize::MAX),
+        });
+    }
     let mut loads = std::mem::take(&mut reader.loads);
     loads.retain(|load| table_of(reader, &load.table).is_some() || !reader.has_passed_over(&load.table.name));
     for load in &mut loads {

@@ -55,3 +55,9 @@ pub(super) fn ends_batch(text: &str, rules: &ScriptSyntax) -> bool {
         })
     })
 }
+
+/// As `GO 3` does.
+pub(crate) fn repeats_batch(line: &str, rules: &ScriptSyntax) -> bool {
+    let count = || line.split(|it: char| it.is_whitespace() || it == '-').filter(|it| !it.is_empty()).nth(1);
+    ends_batch(line, rules) && count().and_then(|count| count.parse::<u64>().ok()).is_some_and(|count| count != 1)
+}

@@ -6,6 +6,7 @@ mod shape;
 
 use std::ops::Range;
 
+pub(crate) use client::repeats_batch;
 use client::{ClientLine, client_line, ends_batch};
 use lexis::{Opaque, is_word_byte, line_length, opaque};
 use shape::StatementShape;
