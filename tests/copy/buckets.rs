@@ -41,7 +41,10 @@ fn tables_go_to_a_bucket_and_back_whole_or_not_at_all() {
     let (port, fetched) = counting(bucket.port());
     let sandbox = bucket.sandbox(port);
     sandbox.run(&["copy", source.url(), "s3://shop/all/", "--target-format", "parquet", "--verify"]).succeeds();
-    sandbox.run(&["copy", source.url(), "s3://shop/all/", "--table", "b"]).exits(4).says(&["already exists"]);
+    sandbox
+        .run(&["copy", source.url(), "s3://shop/all/", "--table", "b"])
+        .exits(4)
+        .says(&["s3://shop/all/", "already exists"]);
     let ddl = sandbox.run(&["ddl", "s3://shop/all/b.parquet", "--to", "spark"]).succeeds().stdout;
     assert!(ddl.contains("LOCATION 's3://shop/all/b.parquet'"), "{ddl}");
     let back = Postgresql::new();

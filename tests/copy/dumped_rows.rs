@@ -105,7 +105,7 @@ fn vendors_literals_are_read_as_their_servers_would() {
 fn what_only_a_server_could_do_is_never_guessed() {
     let table = "CREATE TABLE t (s text, n numeric(3,1));\n";
     let expression = format!("{table}INSERT INTO t VALUES ('a', 1),\n(now(), 2);");
-    rows_of("postgresql", &expression, &[]).exits(4).says(&["line 3", "evaluate now()"]);
+    rows_of("postgresql", &expression, &[]).exits(4).says(&["line 3", "now()", "could evaluate"]);
     assert_eq!(rows_of("postgresql", &expression, &["--on-misfit", "null"]).succeeds().stdout, "s,n\na,1.0\n,2.0\n");
     rows_of("postgresql", &format!("{table}INSERT INTO t VALUES ('a', 1.25);"), &[]).exits(4).says(&["its own"]);
     for change in ["UPDATE t SET n = 2", "INSERT INTO t SELECT * FROM t", "ROLLBACK"] {

@@ -17,6 +17,7 @@ mod round_trip;
 mod saved;
 mod skipping;
 mod table_logs;
+mod web;
 mod workbooks;
 
 use serde_json::Value;

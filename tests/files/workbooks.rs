@@ -33,6 +33,17 @@ fn a_sheet_gives_what_its_cells_store() {
 }
 
 #[test]
+fn cells_of_mixed_types_and_cells_under_no_name_are_told() {
+    let (sandbox, mut book) = (Sandbox::new(), Workbook::new());
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["a", "b"]).unwrap().write_row(1, 0, [1, 2, 3]).unwrap().write(2, 0, "1").unwrap();
+    book.save(sandbox.path("t.xlsx")).unwrap();
+    let outcome = print_from(&sandbox, "t.xlsx", &[]).succeeds().says(&["types_merged", "no name for `column_3`"]);
+    assert_eq!(outcome.stdout, "{\"a\":\"1\",\"b\":2,\"column_3\":3}\n{\"a\":\"1\",\"b\":null,\"column_3\":null}\n");
+    assert_eq!(outcome.stderr.matches("column_3").count(), 1, "{}", outcome.stderr);
+}
+
+#[test]
 fn tables_go_to_sheets_and_back() {
     let (sandbox, source, back) = (Sandbox::new(), Sqlite::new(), Sqlite::new());
     source.sql(

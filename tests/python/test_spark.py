@@ -110,6 +110,14 @@ class TestLocalMode:
         assert (report.rows, report.tables[0].nulled) == (3999, {"d": 2})
         assert [finding.count for finding in report.findings if finding.code == "values_nulled"] == [2]
 
+    def test_a_task_that_keeps_failing_is_an_error_of_ours(self, spark, postgresql):
+        source, target = postgresql(), postgresql()
+        source.sql("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT generate_series(0, 3)")
+        source.sql("CREATE VIEW v AS SELECT id, 1 / id AS share FROM t")
+        with pytest.raises(typehop.Error, match="division by zero"):
+            typehop.spark.copy(spark, source.url, target.url, table="v", slices=2)
+        assert target.sql(TABLES) == ""
+
     def test_a_change_is_unseen_in_a_shared_snapshot_and_a_blocker_without_one(
         self, spark, postgresql, mariadb, monkeypatch
     ):

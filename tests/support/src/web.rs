@@ -34,6 +34,10 @@ pub enum Reply {
     /// Half of the file, and then nothing until the client leaves.
     Stall,
     Silence,
+    /// The file, with no length beforehand.
+    Chunked {
+        is_whole: bool,
+    },
     /// Joins the client to this loopback port, as a proxy does.
     Tunnel(u16),
 }
@@ -135,6 +139,11 @@ impl Site {
             (Reply::Tunnel(port), _) => tunnel(socket, port),
             (_, Err(_)) => send(404, "", b"", 0),
             (Reply::File, Ok(body)) => send(200, "", &body, body.len()),
+            (Reply::Chunked { is_whole }, Ok(body)) => {
+                let head = format!("HTTP/1.1 200 -\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n", body.len());
+                let end: &[u8] = if is_whole { b"\r\n0\r\n\r\n" } else { b"\r\n" };
+                stream.write_all(&[head.as_bytes(), &body, end].concat()).and_then(|()| stream.flush())
+            }
             (Reply::Cut, Ok(body)) => send(200, "", &body, body.len() / 2),
             (Reply::Stall, Ok(body)) => send(200, "", &body, body.len() / 2).and_then(|()| wait()),
         }

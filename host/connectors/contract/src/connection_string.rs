@@ -43,6 +43,9 @@ const FILE_ENDINGS: [&str; 18] = [
 /// Whether text in no known form has the marks of a login, so that nobody can say which part is a password.
 pub fn may_be_connection_string(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
+    if let Some(("s3" | "gs" | "az", key)) = text.split_once("://") {
+        return key.contains([':', '@', '?']);
+    }
     if lower.contains("://") || is_drivers_url(text) {
         return !starts_with_any(
             text,

@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 use typehop_connector::{Endpoint, Role, real_path};
 use typehop_findings::{Error, OrFail, Result};
 use typehop_schema::TableName;
-use typehop_storage::{Blob, Store, is_remote, members_of, without_compression};
+use typehop_storage::{Blob, Store, WebFile, is_on_web, is_remote, members_of, without_compression};
 use walkdir::WalkDir;
 
 use crate::{format, table_log};
@@ -27,6 +27,7 @@ pub struct Location {
     /// A path, or a key in the store.
     pub path: String,
     pub store: Option<Store>,
+    on_web: Option<Blob>,
 }
 
 /// A file, with its path below the location.
@@ -35,21 +36,17 @@ pub type Entry = (String, Blob);
 impl Location {
     pub fn new(endpoint: &Endpoint) -> Result<Self> {
         let Endpoint { location, role, environment, caller, .. } = endpoint;
+        if is_on_web(location) {
+            return Self::on_web(endpoint);
+        }
         let (store, path) = match is_remote(location) {
             true => Store::of(location, environment, &caller.interrupt).map(|(store, key)| (Some(store), key))?,
             false => (None, location.clone()),
         };
-        let mut own = Self { form: Form::File, path, store };
-        let is_web = own.store.as_ref().is_some_and(Store::is_web);
-        if is_web && *role != Role::Source {
-            return Err(
-                Error::usage("a web address can only be a source").hint("give a path, or s3://, gs:// or az://")
-            );
-        }
+        let mut own = Self { form: Form::File, path, store, on_web: None };
         let is_local_folder = own.store.is_none() && Path::new(&own.path).is_dir();
         own.form = match own.path.as_str() {
             "-" if own.store.is_none() => Form::Pipe,
-            _ if is_web => Form::File,
             path if path.is_empty() || path.ends_with(path::is_separator) || is_local_folder => Form::Folder,
             path if *role != Role::Source || own.find(path)?.is_some() => Form::File,
             path if path.contains(['*', '?', '[']) => Form::Pattern,
@@ -63,8 +60,20 @@ impl Location {
         Ok(own)
     }
 
+    fn on_web(Endpoint { location, role, caller, .. }: &Endpoint) -> Result<Self> {
+        if *role != Role::Source {
+            return Err(
+                Error::usage("a web address can only be a source").hint("give a path, or s3://, gs:// or az://")
+            );
+        }
+        let file = WebFile::at(location, &caller.interrupt)?;
+        let path = file.name().map(|name| name.display().to_string()).unwrap_or_default();
+        Ok(Self { form: Form::File, path, store: None, on_web: Some(file) })
+    }
+
     pub fn find(&self, path: &str) -> Result<Option<Blob>> {
         match &self.store {
+            _ if self.on_web.is_some() => Ok(self.on_web.clone()),
             Some(store) => store.find(path),
             None => Ok(Path::new(path).exists().then(|| Blob::on_disk(path))),
         }
@@ -72,9 +81,10 @@ impl Location {
 
     /// The same however it was addressed.
     pub fn place_of(&self, path: &str) -> String {
-        match &self.store {
-            Some(store) => store.address_of(path.trim_end_matches('/')),
-            None => real_path(Path::new(path)).display().to_string(),
+        match (&self.store, &self.on_web) {
+            (Some(store), _) => store.address_of(path.trim_end_matches('/')),
+            (_, Some(file)) => file.to_string(),
+            _ => real_path(Path::new(path)).display().to_string(),
         }
     }
 

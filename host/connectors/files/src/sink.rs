@@ -69,7 +69,7 @@ impl FileConnector {
     fn stage(&mut self, path: Option<String>, content: impl FnOnce(&Self, Output) -> Result<()>) -> Result<()> {
         let Some(path) = path else { return to_pipe(&self.endpoint.caller.output, |output| content(self, output)) };
         let waiting = if let Some(store) = &self.location.store {
-            let mut upload = Upload::new(store, &path)?;
+            let mut upload = Upload::new(store, &path);
             Compression::packing(Compression::of_name(path.as_ref()), &mut upload, |output| content(self, output))?;
             Waiting::Object(upload, store.address_of(&path))
         } else {
@@ -113,7 +113,7 @@ impl FileConnector {
         }
         let mark = self.location.inner(TABLES_MARK);
         match &self.location.store {
-            Some(store) => Upload::new(store, &mark)?.publish(true).map(drop),
+            Some(store) => Upload::new(store, &mark).publish(true).map(drop),
             None => {
                 std::fs::File::create(&mark).and_then(|mut it| it.flush()).or_fail(|| format!("cannot write {mark}"))
             }

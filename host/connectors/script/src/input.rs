@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use typehop_connector::Endpoint;
 use typehop_findings::{Error, OrFail, Result};
-use typehop_storage::{Blob, Store, is_remote};
+use typehop_storage::{Blob, Store, WebFile, is_on_web, is_remote};
 use typehop_text::{Encoding, decode_stream};
 
 const HEAD_BYTES: u64 = 16 << 10;
@@ -27,6 +27,7 @@ impl Input {
         let Endpoint { location, environment, caller, .. } = endpoint;
         let blob = match location.as_str() {
             "-" => Blob::piped(&caller.input),
+            _ if is_on_web(location) => WebFile::at(location, &caller.interrupt)?,
             _ if is_remote(location) => {
                 let (store, key) = Store::of(location, environment, &caller.interrupt)?;
                 store.find(&key)?.ok_or_else(|| Error::failed(format!("there is no {}", store.address_of(&key))))?

@@ -4,7 +4,7 @@ use typehop_connector::Field;
 use typehop_findings::{Code, Error, Finding, Result};
 use typehop_plugin::Syntax;
 use typehop_schema::{Column, DefaultValue, Identity, Table, alike};
-use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields};
+use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields, original_bytes};
 use typehop_values::{Batch, BatchBuilder};
 
 use crate::storing::{Session, Storer};
@@ -119,7 +119,7 @@ impl<'a> TableRows<'a> {
                 _ => given,
             };
             if let Err(reason) = self.storers[at].store(literal, &mut self.builder, at) {
-                self.builder.push_unreadable(at, &format!("line {}", line()), &reason);
+                self.builder.push_unreadable(at, &spelled(literal), &format!("line {}: {reason}", line()));
             }
         }
         self.builder.end_row();
@@ -150,6 +150,19 @@ impl<'a> TableRows<'a> {
         let columns =
             columns.into_iter().zip(&mut self.storers).map(|(values, storer)| storer.checked(values)).collect();
         (self.deliver)(Batch { columns, rows })
+    }
+}
+
+/// For a message, or a file of rejects.
+fn spelled(literal: &Literal<'_>) -> String {
+    match literal {
+        Literal::Null | Literal::Default => String::new(),
+        Literal::Boolean(flag) => flag.to_string(),
+        Literal::Number(number) => number.to_string(),
+        Literal::Text(text) => String::from_utf8_lossy(&original_bytes(text)).into_owned(),
+        Literal::Bytes(bytes) => hex::encode(bytes),
+        Literal::Bits(text) | Literal::Unknown(text) => (*text).into(),
+        Literal::Cast(inner, _) => spelled(inner),
     }
 }
 

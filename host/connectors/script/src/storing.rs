@@ -67,7 +67,7 @@ impl<'a> Storer<'a> {
         let (domain, is_loose) = (self.domain(), self.grammar == "sqlite");
         let cell = match (literal, domain.kind) {
             (Literal::Null | Literal::Default, _) => Cell::Null,
-            (Literal::Unknown(expression), _) => return Err(format!("only a server could evaluate {expression:.80}")),
+            (Literal::Unknown(_), _) => return Err("only a server could evaluate it".into()),
             (Literal::Cast(inner, column_type), _) => return self.store_cast(inner, column_type, builder, at),
             (Literal::Text(text), _) => return self.store_bytes(&original_bytes(text), builder, at),
             (Literal::Number(number), _) if is_loose => return self.store_loosely(number, true, builder, at),

@@ -10,6 +10,7 @@ use typehop_environment::InputPipe;
 use typehop_findings::{Error, OrFail, Result};
 
 use crate::store::Object;
+use crate::web::WebFile;
 use crate::{archive, compression};
 
 #[derive(Clone)]
@@ -24,6 +25,7 @@ enum Place {
     File(PathBuf),
     Piped(Arc<InputPipe>),
     Object(Object),
+    Web(WebFile),
     Member { archive: Box<Blob>, index: usize, name: String },
 }
 
@@ -44,6 +46,10 @@ impl Blob {
         Self::at(Place::Object(object))
     }
 
+    pub(crate) fn on_web(file: WebFile) -> Self {
+        Self::at(Place::Web(file))
+    }
+
     pub(crate) fn member(archive: &Self, index: usize, name: String) -> Self {
         Self::at(Place::Member { archive: Box::new(archive.clone()), index, name })
     }
@@ -54,6 +60,7 @@ impl Blob {
             Place::File(path) => Some(path),
             Place::Piped(_) => None,
             Place::Object(object) => Some(Path::new(object.key())),
+            Place::Web(file) => Some(Path::new(file.path())),
             Place::Member { name, .. } => Some(Path::new(name)),
         }
     }
@@ -77,6 +84,7 @@ impl Blob {
                 input.spooled().map_err(unspooled)?.try_clone()
             }
             Place::Object(object) => Ok(self.copied(|into| object.download(into))?),
+            Place::Web(file) => Ok(self.copied(|into| file.download(into))?),
             Place::Member { archive, index, .. } => Ok(self.copied(|into| archive::extract(archive, *index, into))?),
         };
         let mut file = opened.or_fail(|| format!("cannot open {self}"))?;
@@ -117,6 +125,7 @@ impl Display for Blob {
             Place::File(path) => path.display().fmt(out),
             Place::Piped(_) => out.write_str("stdin"),
             Place::Object(object) => object.fmt(out),
+            Place::Web(file) => file.fmt(out),
             Place::Member { archive, name, .. } => write!(out, "{archive}/{name}"),
         }
     }

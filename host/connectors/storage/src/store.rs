@@ -1,68 +1,44 @@
-//! Object stores and web servers, behind calls that wait.
+//! Object stores, behind calls that wait.
 
 use std::fmt::{self, Display};
 use std::io::Write;
 use std::ops::Range;
-use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use object_store::aws::AmazonS3Builder;
 use object_store::azure::MicrosoftAzureBuilder;
 use object_store::gcp::GoogleCloudStorageBuilder;
-use object_store::http::HttpBuilder;
 use object_store::path::Path as Key;
 use object_store::{ClientOptions, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig};
-use tokio::runtime::Runtime;
 use typehop_environment::{Environment, Interrupt};
 use typehop_findings::{Error, ErrorKind, OrFail, Result};
-use url::{Position, Url};
 
 use crate::blob::Blob;
+use crate::network::{LONGEST_SILENCE, Network};
 
 pub const SCHEMES: [&str; 5] = ["s3://", "gs://", "az://", "https://", "http://"];
-const POLL: Duration = Duration::from_millis(100);
-const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 
 pub fn is_remote(location: &str) -> bool {
     SCHEMES.iter().any(|scheme| location.starts_with(scheme))
 }
 
-/// One bucket, or one address on the web.
+/// One bucket.
 #[derive(Clone)]
 pub struct Store {
     pub(crate) client: Arc<dyn ObjectStore>,
-    runtime: Arc<Runtime>,
+    network: Network,
     /// What goes before a key in a message.
     root: String,
-    is_web: bool,
-    /// A web address's query and login, which may be secret.
-    hidden: Vec<String>,
-    pub(crate) interrupt: Arc<Interrupt>,
 }
 
 impl Store {
     /// With the key that the location names in it. Nothing is contacted.
     pub fn of(location: &str, environment: &Environment, interrupt: &Arc<Interrupt>) -> Result<(Self, String)> {
-        #[allow(deprecated, reason = "the other provider needs a second C library")]
-        let provider = rustls::crypto::ring::default_provider();
-        _ = provider.install_default();
+        let network = Network::new(interrupt)?;
         let (scheme, rest) = location.split_once("://").unwrap_or_default();
         let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = Arc::new(runtime.or_fail(|| "cannot start the network's runtime".into())?);
-        let interrupt = interrupt.clone();
-        if scheme.starts_with("http") {
-            let url = Url::parse(location).map_err(|cause| Error::usage(format!("the URL is not valid: {cause}")))?;
-            let web = HttpBuilder::new().with_url(location).with_retry(retries());
-            let client = web.with_client_options(patient().with_allow_http(true)).build();
-            let client = Arc::new(client.map_err(|_| Error::usage("the URL cannot be fetched"))?);
-            let root = format!("{scheme}://{}", &url[Position::BeforeHost..Position::AfterPort]);
-            let hidden = url.query().into_iter().chain(url.password()).map(String::from).collect();
-            return Ok((Self { client, runtime, root, is_web: true, hidden, interrupt }, url.path()[1..].into()));
-        }
         if bucket.is_empty() || bucket.contains(['@', ':']) {
             return Err(Error::usage(format!("write it as {scheme}://BUCKET/KEY, with no login in it"))
                 .hint("keys and an endpoint go in the store's own variables, such as AWS_ACCESS_KEY_ID"));
@@ -70,11 +46,7 @@ impl Store {
         let client = client_of(scheme, bucket, environment)
             .map_err(|cause| Error::usage(format!("{scheme}://{bucket}: {cause}")).hint(LOGIN))?;
         let root = format!("{scheme}://{bucket}");
-        Ok((Self { client, runtime, root, is_web: false, hidden: Vec::new(), interrupt }, key.into()))
-    }
-
-    pub fn is_web(&self) -> bool {
-        self.is_web
+        Ok((Self { client, network, root }, key.into()))
     }
 
     pub fn address_of(&self, key: &str) -> String {
@@ -83,10 +55,6 @@ impl Store {
 
     /// `None` if there is no such object.
     pub fn find(&self, key: &str) -> Result<Option<Blob>> {
-        // A signed address allows only GET.
-        if self.is_web {
-            return Ok(Some(Blob::remote(Object { store: self.clone(), key: key.into(), listed: None })));
-        }
         let path = self.path_of(key)?;
         let found = async {
             match self.client.head(&path).await {
@@ -105,64 +73,47 @@ impl Store {
     }
 
     fn blob(&self, listed: ObjectMeta) -> Blob {
-        Blob::remote(Object { store: self.clone(), key: listed.location.to_string(), listed: Some(listed) })
+        Blob::remote(Object { store: self.clone(), listed })
     }
 
     pub(crate) fn path_of(&self, key: &str) -> Result<Key> {
-        let key = if self.is_web { "" } else { key };
         Key::parse(key).map_err(|cause| Error::usage(format!("{}: {cause}", self.address_of(key))))
     }
 
     /// Gives up at an interrupt.
     pub(crate) fn wait<T>(&self, key: &str, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
-        self.finish(key, async {
-            let mut work = pin!(work);
-            while !self.interrupt.is_raised() {
-                if let Ok(done) = tokio::time::timeout(POLL, &mut work).await {
-                    return done.map(Some);
-                }
-            }
-            Ok(None)
-        })?
-        .ok_or_else(Interrupt::error)
+        self.network.wait(work)?.map_err(|cause| self.failure(key, cause))
     }
 
     pub(crate) fn finish<T>(&self, key: &str, work: impl Future<Output = object_store::Result<T>>) -> Result<T> {
+        self.network.finish(work).map_err(|cause| self.failure(key, cause))
+    }
+
+    fn failure(&self, key: &str, cause: object_store::Error) -> Error {
         use object_store::Error::*;
-        self.runtime.block_on(work).map_err(|cause| {
-            let said = self.hidden.iter().fold(cause.to_string(), |said, hidden| said.replace(hidden, "***"));
-            let failed = Error::failed(format!("{}: {}", self.address_of(key), said.replace('\n', " ")));
-            match cause {
-                Precondition { .. } => failed.of_kind(ErrorKind::Aborted).hint("it changed meanwhile; try again"),
-                NotFound { .. } => failed.hint("check the address"),
-                _ if self.is_web => failed.hint("check the address, and that the server is up"),
-                _ => failed.hint(LOGIN),
-            }
-        })
+        let failed = Error::failed(format!("{}: {}", self.address_of(key), cause.to_string().replace('\n', " ")));
+        match cause {
+            Precondition { .. } => failed.of_kind(ErrorKind::Aborted).hint("it changed meanwhile; try again"),
+            NotFound { .. } => failed.hint("check the address"),
+            _ => failed.hint(LOGIN),
+        }
     }
 }
 
 const LOGIN: &str =
     "check the store's variables, such as AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL";
 
-fn retries() -> RetryConfig {
-    RetryConfig { max_retries: 4, ..RetryConfig::default() }
-}
-
-/// A large object may take any time, as long as it keeps coming.
-fn patient() -> ClientOptions {
-    ClientOptions::new().with_timeout_disabled().with_read_timeout(LONGEST_SILENCE)
-}
-
 fn client_of(scheme: &str, bucket: &str, environment: &Environment) -> object_store::Result<Arc<dyn ObjectStore>> {
     // Whoever names such an endpoint means it.
     let is_plain = |(name, value): (&str, &str)| name.contains("ENDPOINT") && value.starts_with("http://");
-    let options = patient().with_allow_http(environment.variables().any(is_plain));
+    let options = ClientOptions::new().with_timeout_disabled().with_read_timeout(LONGEST_SILENCE);
+    let options = options.with_allow_http(environment.variables().any(is_plain));
+    let retries = RetryConfig { max_retries: 4, ..RetryConfig::default() };
     macro_rules! configured {
         ($builder:expr, $prefix:literal) => {{
             let own = environment.variables().filter(|(name, _)| name.starts_with($prefix));
             let known = own.filter_map(|(name, value)| Some((name.to_ascii_lowercase().parse().ok()?, value)));
-            let builder = $builder.with_client_options(options).with_retry(retries());
+            let builder = $builder.with_client_options(options).with_retry(retries);
             Arc::new(known.fold(builder, |builder, (key, value)| builder.with_config(key, value)).build()?)
         }};
     }
@@ -177,28 +128,26 @@ fn client_of(scheme: &str, bucket: &str, environment: &Environment) -> object_st
 #[derive(Clone)]
 pub struct Object {
     store: Store,
-    key: String,
-    listed: Option<ObjectMeta>,
+    listed: ObjectMeta,
 }
 
 impl Object {
     pub(crate) fn key(&self) -> &str {
-        &self.key
+        self.listed.location.as_ref()
     }
 
-    /// `None` if it can only be fetched whole.
-    pub fn size(&self) -> Option<u64> {
-        self.listed.as_ref().map(|listed| listed.size)
+    pub fn size(&self) -> u64 {
+        self.listed.size
     }
 
     pub fn range(&self, range: Range<u64>) -> Result<Bytes> {
-        let (path, options) = (self.store.path_of(&self.key)?, self.options().with_range(Some(range)));
-        self.store.wait(&self.key, async { self.store.client.get_opts(&path, options).await?.bytes().await })
+        let (path, options) = (&self.listed.location, self.options().with_range(Some(range)));
+        self.store.wait(self.key(), async { self.store.client.get_opts(path, options).await?.bytes().await })
     }
 
     pub(crate) fn download(&self, into: &mut dyn Write) -> Result<()> {
-        let Self { store, key, .. } = self;
-        let mut pieces = store.wait(key, store.client.get_opts(&store.path_of(key)?, self.options()))?.into_stream();
+        let (store, key) = (&self.store, self.key());
+        let mut pieces = store.wait(key, store.client.get_opts(&self.listed.location, self.options()))?.into_stream();
         while let Some(piece) = store.wait(key, pieces.try_next())? {
             into.write_all(&piece).or_fail(|| format!("cannot put {self} in a temporary file"))?;
         }
@@ -206,12 +155,12 @@ impl Object {
     }
 
     fn options(&self) -> GetOptions {
-        GetOptions::new().with_if_match(self.listed.as_ref().and_then(|listed| listed.e_tag.clone()))
+        GetOptions::new().with_if_match(self.listed.e_tag.clone())
     }
 }
 
 impl Display for Object {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.store.address_of(&self.key))
+        out.write_str(&self.store.address_of(self.key()))
     }
 }

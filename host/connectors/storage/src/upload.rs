@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use object_store::{MultipartUpload, ObjectStoreExt, PutMode};
-use typehop_findings::{Error, Result};
+use typehop_findings::Result;
 
 use crate::store::Store;
 
@@ -21,13 +21,8 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub fn new(store: &Store, key: &str) -> Result<Self> {
-        if store.is_web() {
-            return Err(
-                Error::usage("a web address can only be a source").hint("give a path, or s3://, gs:// or az://")
-            );
-        }
-        Ok(Self { store: store.clone(), key: key.into(), unsent: Vec::new(), begun: None, parts: 0 })
+    pub fn new(store: &Store, key: &str) -> Self {
+        Self { store: store.clone(), key: key.into(), unsent: Vec::new(), begun: None, parts: 0 }
     }
 
     /// `false` if an object is there that is not to be overwritten.

@@ -40,7 +40,7 @@ struct Windows {
 
 impl Stored {
     pub fn of(blob: &Blob) -> Result<Self, Cause> {
-        Ok(match blob.object().and_then(|object| Some((object.clone(), object.size()?))) {
+        Ok(match blob.object().map(|object| (object.clone(), object.size())) {
             Some((object, size)) => Self::Remote(Arc::new(Remote { object, size, windows: Mutex::default() })),
             None => Self::Local(Arc::new(blob.file()?)),
         })

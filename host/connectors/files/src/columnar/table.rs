@@ -59,7 +59,7 @@ pub fn open<F: ColumnarFile>(parts: Vec<Part>, options: &FileOptions, notes: &No
 }
 
 fn open_part<F: ColumnarFile>(part: &Part, options: &FileOptions) -> Result<F> {
-    let size = match part.blob.object().and_then(|object| object.size()) {
+    let size = match part.blob.object().map(|object| object.size()) {
         Some(size) => Some(size),
         None => part.blob.file()?.metadata().ok().map(|file| file.len()),
     };
