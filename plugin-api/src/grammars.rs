@@ -18,8 +18,11 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .actions_without_commas("")
             .select_into(true)
             .quoted_char_type(true)
+            .c_escapes(true)
+            .national_strings_are_padded(true)
+            .escaped_bytes(true)
     }),
-    (&["redshift"], |script| script.backslash_strings(true).bracketed_words(true).select_into(true)),
+    (&["redshift"], |script| script.backslash_strings(true).bracketed_words(true).select_into(true).c_escapes(true)),
     (&["mysql"], |script| {
         script
             .hash_comments(true)
@@ -38,6 +41,11 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .key_clauses(true)
             .modify_replaces_column(true)
             .drop_shrinks_keys(true)
+            .string_joiner("")
+            .strings_are_bytes(true)
+            .counters_follow_values(true)
+            .zero_asks_counter(true)
+            .inserts_give_computed(true)
     }),
     (&["sqlite"], |script| {
         script
@@ -47,6 +55,7 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .free_types(true)
             .integer_key_counts(true)
             .constraints_without_commas(true)
+            .counters_follow_values(true)
     }),
     (&["mssql"], |script| {
         script
@@ -63,6 +72,11 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .actions_without_commas("")
             .alter_says_verb_once(true)
             .modify_resets_null(true)
+            .string_joiner("+")
+            .timestamps_in_ticks(true)
+            .counters_follow_values(true)
+            .inserts_skip_counters(true)
+            .added_defaults_skip_rows(true)
     }),
     (&["oracle"], |script| {
         script
@@ -76,6 +90,7 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .anonymous_blocks(true)
             .disabled_constraints(true)
             .actions_without_commas("ADD MODIFY DROP")
+            .empty_string_is_null(true)
     }),
     (&["snowflake"], |script| script.slash_comments(true).backslash_strings(true).alter_says_verb_once(true)),
     (&["bigquery"], |script| {

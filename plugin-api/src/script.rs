@@ -82,6 +82,8 @@ script_syntax! {
         /// What the names of the database's own tables start with. Those are left out, as are the tables that keep a
         /// virtual table's content.
         internal_table_prefix / get_internal_table_prefix = "";
+        /// The operator that joins two strings in a row's values. Empty if there is none.
+        string_joiner / get_string_joiner = "||";
     }
     flags {
         /// `#` starts a comment that ends with its line.
@@ -186,6 +188,29 @@ script_syntax! {
         modify_resets_null / get_modify_resets_null = false;
         /// Dropping a column takes it out of its primary key and indexes, which otherwise go with it.
         drop_shrinks_keys / get_drop_shrinks_keys = false;
+
+        /// Where a backslash escapes, it does so as in C, with `\f`, `\101`, `\x41` and `\u0041`.
+        c_escapes / get_c_escapes = false;
+        /// `N'a '` is a CHAR, whose trailing spaces are no data.
+        national_strings_are_padded / get_national_strings_are_padded = false;
+        /// `''` is NULL.
+        empty_string_is_null / get_empty_string_is_null = false;
+        /// A string gives a binary column its bytes, and a binary literal gives a text column its text.
+        strings_are_bytes / get_strings_are_bytes = false;
+        /// A string for a binary column is `\x` and hexadecimal digits, or has octal escapes. Otherwise it is only such digits.
+        escaped_bytes / get_escaped_bytes = false;
+        /// A timestamp whose step is 10 milliseconds is stored in 300ths of a second.
+        timestamps_in_ticks / get_timestamps_in_ticks = false;
+        /// A counter goes on after a value that an INSERT gives it.
+        counters_follow_values / get_counters_follow_values = false;
+        /// A zero asks a counter for its next value, unless the script sets `NO_AUTO_VALUE_ON_ZERO`.
+        zero_asks_counter / get_zero_asks_counter = false;
+        /// An INSERT that lists no columns gives no value to a counter.
+        inserts_skip_counters / get_inserts_skip_counters = false;
+        /// An INSERT may hold the values of computed columns.
+        inserts_give_computed / get_inserts_give_computed = false;
+        /// A column that is added with a default may stay NULL in the rows that are there.
+        added_defaults_skip_rows / get_added_defaults_skip_rows = false;
     }
 }
 

@@ -113,7 +113,8 @@ fn a_folder_of_parts_is_one_table() {
     sandbox.run(&["describe", "sales/"]).succeeds().prints(&["sales\n"]);
     assert_eq!(print_from(&sandbox, "sales", &[]).succeeds().stdout.lines().count(), 2);
     sandbox.write("sales/part-2.parquet", fs::read(fixture("int96.parquet")).unwrap());
-    print_from(&sandbox, "sales", &[]).exits(1).says(&["part-2.parquet is not part of the same table"]);
+    let joined = print_from(&sandbox, "sales", &["-v"]).succeeds().says(&["part-2.parquet", "file_layout"]).stdout;
+    assert!(joined.ends_with("\"u64\":null,\"at\":\"2011-02-03 04:05:06.123456789\"}\n"), "{joined}");
 
     sandbox.write("text/1.csv", "a,b\n1,x\n");
     sandbox.write("text/2.csv", "b,a\ny,0.5\n");

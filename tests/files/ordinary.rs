@@ -101,3 +101,15 @@ fn csv_is_written_for_other_readers() {
     assert_eq!(written(&["--excel", "--verify"]).0, "\u{feff}s,n\r\n'=1+1,\r\n''@x,-1\r\nNIL,2\r\n");
     assert!(written(&["--target-no-header"]).0.starts_with("=1+1,\n"));
 }
+
+#[test]
+fn a_file_that_is_written_without_a_header_verifies_by_the_order_of_its_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "id,name\n1,ann\n2,id\n");
+    sandbox.run(&["copy", "a.csv", "b.csv", "--target-no-header", "--verify"]).succeeds();
+    sandbox.run(&["verify", "a.csv", "b.csv", "--target-no-header"]).succeeds();
+    for other in ["ann,1\nid,2\n", "1\n2\n", "id,name\n1,ann\n2,id\n"] {
+        sandbox.write("b.csv", other);
+        sandbox.run(&["verify", "a.csv", "b.csv", "--target-no-header"]).exits(4);
+    }
+}

@@ -38,6 +38,6 @@ fn a_signed_address_is_in_no_statement() {
     sandbox.run(&["copy", "people.csv", "people.parquet"]).succeeds();
     let server = Server::http(&sandbox.path(""), |_| Reply::File);
     let outcome = sandbox.run(&["ddl", &format!("{}people.parquet?ticket=s3cret", server.url), "--to", "spark"]);
-    let outcome = outcome.succeeds();
-    assert!(outcome.stdout.contains("CREATE") && !(outcome.stdout + &outcome.stderr).contains("s3cret"));
+    let outcome = outcome.exits(2).says(&["--location"]);
+    assert!(!(outcome.stdout + &outcome.stderr).contains("s3cret"));
 }

@@ -81,6 +81,8 @@ fn the_host_names_no_databases_dialect() {
         ("model/sql/src/counter.rs", "\"CACHE\""),
         ("loader/bundle/", "=>"),
         ("", ".join(\"cache\")"),
+        // What the first lines of a tool's dump say of it.
+        ("connectors/script/src/input.rs", ""),
         // Examples for the user.
         ("model/questions/src/serve.rs", "ONE_A_LINE"),
         ("authoring/src/scaffold", "PluginKind::"),

@@ -149,14 +149,14 @@ fn a_ddl_that_no_table_lists_is_passed_on_and_remembered(engine: Engine) {
 }
 
 #[test]
-fn a_file_takes_cast_to_string_and_refuses_ddl() {
+fn a_file_takes_cast_to_string_and_only_types_of_its_own() {
     let sandbox = Sandbox::new();
     sandbox
         .write("t.jsonl", "{\"id\":3,\"mixed\":1,\"object\":{\"a\":1}}\n{\"id\":4,\"mixed\":\"x\",\"object\":null}\n");
-    sandbox
-        .run(&["copy", "t.jsonl", "t.parquet", "--column-type", "id=BIGINT"])
-        .exits(2)
-        .says(&["takes no DDL", "castToString"]);
+    for (file, refusal) in [("t.csv", "takes no DDL"), ("t.parquet", "has no type BIGINT")] {
+        let plan = sandbox.run(&["copy", "t.jsonl", file, "--column-type", "id=BIGINT", "--dry-run"]);
+        plan.exits(2).says(&[refusal, "castToString"]);
+    }
     sandbox.write(
         "spec.yaml",
         "fields: {require: {id: {castToString: true}, mixed: {castToString: true}, object: {castToString: true}}}",
@@ -211,7 +211,7 @@ fn the_first_formats_of_spec_and_state_still_open() {
         assert_eq!(pair.target.sql("SELECT id, large_id FROM payments ORDER BY 1"), ["0|kept", "1|9007199254740993"]);
         assert!(pair.target.try_sql("INSERT INTO refunds VALUES (9)").is_err(), "the foreign key is put back");
 
-        pair.target.sql("UPDATE typehop_state SET format_version = 2");
-        pair.copy(&["--spec", &spec, "--mode", "append"]).exits(1).says(&["format version 2", "upgrade"]);
+        pair.target.sql("UPDATE typehop_state SET format_version = 3");
+        pair.copy(&["--spec", &spec, "--mode", "append"]).exits(1).says(&["format version 3", "upgrade"]);
     }
 }

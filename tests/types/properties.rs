@@ -179,8 +179,10 @@ fn no_exact_fit_narrows_and_no_column_grows_on_a_second_round_trip() {
         let is_number = |facets: &Value| facets["kind"] == "integer" || facets["kind"] == "decimal";
         // Text that stands in for another type has a length, which it loses where all text is unsized.
         let lost_length = trip.facets(1)["kind"] != "text" || trip.facets(1)["fixed"] == true;
-        let is_unsized = |stop| sizes(trip.facets(stop))[3] > 65_535.0;
+        let is_unsized = |stop| sizes(trip.facets(stop))[3] > 65_535.0 || trip.away == "XLSX";
         let lost_length = lost_length && first["kind"] == "text" && (is_unsized(3) || is_unsized(4));
+        // Nor is it known any more to take one byte a character.
+        let lost_length = lost_length || trip.facets(1)["kind"] != "text" && second["unit"] == "bytes";
         let are_alike = first["kind"] == second["kind"] || is_number(first) && is_number(second);
         are_alike && !lost_length && is_larger(second, first)
     };

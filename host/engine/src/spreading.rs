@@ -23,7 +23,7 @@ pub fn spread(call: &Call, source: &Place, slices: NonZero<u32>) -> Spread {
         caller.interrupt.check().map_err(|_| Interrupt::error())?;
         answer.trim().parse().map_err(|_| Error::failed("a slice failed"))
     };
-    let shares_snapshot = source.registration.protocol() == Some("postgresql");
+    let shares_snapshot = source.registration.joins_snapshots();
     Spread { slices: slices.get().into(), shares_snapshot, exchange: Box::new(exchange) }
 }
 

@@ -97,8 +97,11 @@ impl Case {
 }
 
 /// These have tests of their own, since what they change is not in a command's result.
-pub const TESTED_APART: [&str; 12] = [
+pub const TESTED_APART: [&str; 15] = [
     "--help",
+    "--help-all",
+    "--resume",
+    "--partition-by",
     "--verbose",
     "--quiet",
     "--jobs",
@@ -127,7 +130,7 @@ pub const OF_SOURCES: &[Case] = &[
     case(&["--source-attribute", "supports_timestamp_data_type=N"], &[]),
     case(&["--source-schema", "absent"], SERVERS),
     case(&["--source-connect-sql", "SELECT absent"], DATABASES).shows("statement 1"),
-    case(&["--source-dialect", "absent"], DATABASES).shows("dialect"),
+    case(&["--source-dialect", "absent"], &[Postgresql, Mariadb, Sqlite, Jdbc, Saved, Pipe, Script]).shows("dialect"),
     case(&["--from", "absent"], &[Postgresql, Mariadb, Sqlite, Jdbc, Saved, Pipe, Script]).shows("dialect"),
     case(&["--source-driver-class", "org.example.Absent"], &[Jdbc, Saved]).shows("org.example.absent"),
     case(&["--source-format", "jsonl"], FILES).moot_on(&[Jsonl]),
@@ -145,6 +148,12 @@ pub const OF_SOURCES: &[Case] = &[
     case(&["--no-header"], CSV_FILES),
     case(&["--null", "NA"], CSV_FILES),
     case(&["--blank-rows", "keep"], CSV_FILES),
+    case(&["--null-in", "score=NA"], CSV_FILES),
+    case(&["--date-format", "born=%d/%m/%Y"], CSV_FILES),
+    case(&["--money", "amount"], CSV_FILES).beside("--decimal point").moot_on(CSV_FILES),
+    case(&["--backslashes"], CSV_FILES).moot_on(CSV_FILES),
+    case(&["--json-key", "absent"], &[Jsonl]),
+    case(&["--files-are", "tables"], &[Folder]).seen_in("describe"),
     case(&["--binary-as-text"], &[Parquet]),
     general(&["--json"]).shows("\"findings\""),
     general(&["--no-builtin-plugins"]),
@@ -204,7 +213,9 @@ pub const OF_TARGETS: &[Case] = &[
     case(&["--strict"], ALL).hides("copied"),
     case(&["--allow", "view_left_out"], ALL).beside("--strict").shows("copied"),
     case(&["--spec", "spec.yaml"], ALL).beside("--dry-run").hides("ssn"),
-    case(&["--column-type", "ssn=VARCHAR(77)"], DATABASES).beside("--dry-run").shows("varchar(77)"),
+    case(&["--column-type", "ssn=VARCHAR(77)"], &[Postgresql, Mariadb, Sqlite, Jdbc, Saved, Orc])
+        .beside("--dry-run")
+        .shows("varchar(77)"),
     case(&["--cast-to-string", "id"], ALL).beside("--dry-run"),
     case(&["--target-user", "stranger"], SERVERS).after("").beside("--mode replace"),
     case(&["--target-option", "MODE=absent"], DATABASES),
@@ -215,6 +226,13 @@ pub const OF_TARGETS: &[Case] = &[
     case(&["--target-driver-class", "org.example.Absent"], &[Jdbc, Saved]).shows("org.example.absent"),
     case(&["--target-format", "tsv"], FILES).shows("id\tssn"),
     case(&["--target-delimiter", "|"], CSV_FILES).shows("id|ssn"),
+    case(&["--target-null", "NA"], CSV_FILES)
+        .beside("SOURCE=odd.csv --read-as n=INTEGER --on-misfit null")
+        .shows("2,na"),
+    case(&["--target-no-header"], CSV_FILES).hides("id,ssn"),
+    case(&["--excel"], CSV_FILES).shows("\u{feff}id"),
+    case(&["--codec", "zstd"], &[Parquet]),
+    case(&["--row-group-rows", "1"], &[Parquet]).beside("SOURCE=odd.csv"),
     case(&["--quote-all"], DATABASES).beside("--dry-run"),
     case(&["--lower-case"], ALL).beside("--dry-run --json"),
     case(&["--upper-case"], ALL).beside("--dry-run --json"),

@@ -20,7 +20,7 @@ const REFUSED: Option<i32> = Some(2);
 /// By command, as its help lists them.
 static FLAGS: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
     let flags = |command| {
-        let help = Sandbox::new().run(&[command, "--help"]).succeeds().stdout;
+        let help = Sandbox::new().run(&[command, "--help-all"]).succeeds().stdout;
         let lines = help.lines().filter(|line| line.starts_with("      --") || line.starts_with("  -"));
         let flags = lines.filter_map(|line| line.split([' ', '.']).find(|word| word.starts_with("--")));
         (command, flags.map(String::from).collect())

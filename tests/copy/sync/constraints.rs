@@ -116,6 +116,8 @@ fn no_cascade_reaches_a_table_that_the_user_cannot_see() {
         typehop_test_support::Sandbox::new().run(&[command, &[source.url(), &narrow]].concat()).succeeds();
         assert_eq!(other.value("SELECT count(*) FROM c"), "2");
     }
+    other.sql(&format!("CREATE TABLE strict (p int REFERENCES {name}.p (id)); INSERT INTO strict VALUES (1)"));
+    typehop_test_support::Sandbox::new().run(&["copy", source.url(), &narrow, "--mode", "replace"]).exits(4);
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub struct FileOptions {
     /// Quotation marks are ordinary characters.
     pub no_quotes: bool,
     pub no_header: bool,
+    /// In place of the header that a target was written without.
+    pub column_names: Vec<String>,
     /// The lines above the header. Without it, titles are looked for.
     pub skip_lines: Option<u64>,
     /// Unquoted words that mean NULL, as an empty field does.

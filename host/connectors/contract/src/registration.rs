@@ -24,6 +24,11 @@ pub trait Registration: Sync {
         None
     }
 
+    /// Whether it reads from `Endpoint::snapshot`, which another process holds.
+    fn joins_snapshots(&self) -> bool {
+        false
+    }
+
     /// How the URLs start that it takes whatever the dialects declare, in lower case: `jdbc:`.
     fn schemes(&self) -> &'static [&'static str] {
         &[]

@@ -70,6 +70,16 @@ pub trait Safeguards: Sync {
         Ok(Vec::new())
     }
 
+    /// Whether the catalog may lack foreign keys that point at a table, whose cascades would run all the same.
+    fn may_hide_keys(&self, _target: &mut dyn SqlSession) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Runs the statement that deletes all of the table's rows.
+    fn empty(&self, target: &mut dyn SqlSession, _table: &TableName, deletion: &str) -> Result<()> {
+        target.execute(deletion)
+    }
+
     /// Makes other writers of the table wait until the open transaction ends, by whatever name they reach it.
     fn keep_writers_out(&self, _target: &mut dyn SqlSession, _table: &TableName) -> Result<()> {
         Ok(())

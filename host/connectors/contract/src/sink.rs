@@ -32,6 +32,9 @@ pub trait Sink: Catalog {
         Ok(())
     }
 
+    /// Tells which columns a table that is about to be read was written with, for a target that keeps no names.
+    fn name_columns(&mut self, _table: &TableName, _names: Vec<String>) {}
+
     /// The domain in which a text file's values of this inferred one keep their own characters here, if they can.
     fn as_written(&self, _inferred: &Domain) -> Option<Domain> {
         None

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use typehop_connector::{Catalog, Connector, Endpoint, FileFormat, Role, Scan, Sink, Source, TableOrQuery, Versions};
+use typehop_connector::{
+    Catalog, Connector, Endpoint, FileFormat, FileOptions, Role, Scan, Sink, Source, TableOrQuery, Versions,
+};
 use typehop_findings::{Error, Result};
 use typehop_schema::{Table, TableName};
 use typehop_storage::Compression;
@@ -38,6 +40,10 @@ pub fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connecto
         return Err(Error::usage(format!("{}: such files compress their own content", endpoint.label))
             .hint("use a file without `.gz` or `.zst`"));
     }
+    if endpoint.files.files_are.is_some() && matches!(location.form, Form::File | Form::Pipe) && !location.is_archive()
+    {
+        return Err(Error::usage("⟨option:files-are⟩ does not apply to one file").hint("leave it out"));
+    }
     if !endpoint.files.partition_by.is_empty() && (location.form != Form::Folder || location.store.is_some()) {
         return Err(Error::usage("⟨option:partition-by⟩ needs a folder on a disk, which can appear in one step")
             .hint("end the target with `/`"));
@@ -50,6 +56,7 @@ pub fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connecto
         endpoint: endpoint.clone(),
         shelf,
         opened: HashMap::new(),
+        column_names: HashMap::new(),
         unpublished: Unpublished::default(),
     }))
 }
@@ -96,6 +103,8 @@ pub struct FileConnector {
     /// A source's tables. A target's are looked for by their names.
     shelf: Shelf,
     pub opened: HashMap<TableName, Box<dyn FileTable>>,
+    /// Of the tables that a target holds without a header.
+    pub column_names: HashMap<TableName, Vec<String>>,
     pub unpublished: Unpublished,
 }
 
@@ -151,7 +160,9 @@ impl FileConnector {
             let Endpoint { findings, role, files, .. } = &self.endpoint;
             let format = if self.is_source() && files.format.is_none() { format_of(first)? } else { self.format };
             let notes = Notes { findings: findings.clone(), table: table.clone(), role: *role };
-            let opened = open_table(parts, format, files, &self.mapper, &notes);
+            let column_names = self.column_names.get(table).cloned().unwrap_or_default();
+            let opened =
+                open_table(parts, format, &FileOptions { column_names, ..files.clone() }, &self.mapper, &notes);
             self.opened.insert(table.clone(), opened.map_err(|error| error.in_table(table))?);
         }
         Ok(self.opened.get(table).map(Box::as_ref))

@@ -137,10 +137,17 @@ impl Sink for FileConnector {
             FileFormat::Jsonl | FileFormat::Json => text::screen_jsonl(inlets),
             FileFormat::Orc => columnar::screen_orc(inlets),
             FileFormat::Xlsx => self.endpoint.findings.extend(workbook::screen(table, inlets)),
-            FileFormat::Parquet => self.endpoint.findings.extend(columnar::beyond_spark(table, inlets)),
-            FileFormat::Arrow => {}
+            FileFormat::Parquet => self.endpoint.findings.extend(columnar::screen_parquet(table, inlets, &self.mapper)),
+            FileFormat::Arrow => columnar::screen_arrow(inlets, &self.mapper),
         }
         crate::partitions::screen(&options.partition_by, inlets)
+    }
+
+    fn name_columns(&mut self, table: &TableName, names: Vec<String>) {
+        if self.endpoint.files.no_header {
+            let partitions = &self.endpoint.files.partition_by;
+            self.column_names.insert(table.clone(), names.into_iter().filter(|it| !partitions.contains(it)).collect());
+        }
     }
 
     fn as_written(&self, inferred: &Domain) -> Option<Domain> {
@@ -153,6 +160,7 @@ impl Sink for FileConnector {
     }
 
     fn write(&mut self, table: &Table, fields: &[Field], batches: Batches) -> Result<u64> {
+        self.name_columns(&table.name, fields.iter().map(|field| field.name.clone()).collect());
         let mut rows = 0;
         let batches = &mut batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.rows as u64));
         if self.is_workbook() {

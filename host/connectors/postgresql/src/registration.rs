@@ -29,6 +29,10 @@ impl Registration for PostgresqlRegistration {
         "a PostgreSQL server"
     }
 
+    fn joins_snapshots(&self) -> bool {
+        true
+    }
+
     fn location_form(&self) -> LocationForm {
         LocationForm::ServerUrl
     }

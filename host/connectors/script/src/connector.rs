@@ -103,13 +103,14 @@ impl ScriptConnector {
         };
         let script = String::from_utf8_lossy(self.script.as_deref().unwrap_or_default());
         let keeps_zero = mentions(&script, "NO_AUTO_VALUE_ON_ZERO");
+        let rules = self.mapper.syntax().get_script();
         Ok(Session {
             mapper: self.mapper.clone(),
             encoding: self.input.encoding()?,
             offset: zone.map(|zone| offset_of(zone).ok_or_else(|| unknown(zone))).transpose()?,
             findings: self.endpoint.findings.clone(),
-            counts_on_from_given: ["mysql", "sqlite", "mssql"].contains(&self.mapper.syntax().get_grammar()),
-            counts_for_zero: self.mapper.syntax().get_grammar() == "mysql" && !keeps_zero,
+            counts_for_zero: rules.get_zero_asks_counter() && !keeps_zero,
+            rules,
         })
     }
 
@@ -194,7 +195,7 @@ impl Catalog for ScriptConnector {
     /// Tells of the statements that would change its rows.
     fn admit(&mut self, table: &mut Table) -> Result<()> {
         let (findings, reads_rows) = (self.endpoint.findings.clone(), self.spool.is_some());
-        let may_give_computed = self.mapper.syntax().get_grammar() == "mysql";
+        let may_give_computed = self.mapper.syntax().get_script().get_inserts_give_computed();
         let ScriptContents { loads, changes, .. } = self.contents()?;
         for column in table.columns.iter_mut().filter(|column| column.generated && reads_rows) {
             let gives = |load: &Load| load.table == table.name && load.columns.contains(&column.name);

@@ -2,7 +2,6 @@
 
 use typehop_connector::Field;
 use typehop_findings::{Code, Error, Finding, Result};
-use typehop_plugin::Syntax;
 use typehop_schema::{Column, DefaultValue, Identity, Table, alike};
 use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields, original_bytes};
 use typehop_values::{Batch, BatchBuilder};
@@ -47,7 +46,7 @@ impl<'a> TableRows<'a> {
     }
 
     pub fn add(&mut self, load: &Load, piece: &Piece<'_>) -> Result<()> {
-        let (syntax, mut row): (&Syntax, _) = (self.session.mapper.syntax(), Vec::new());
+        let mut row = Vec::new();
         let earlier = |own: &Column| load.earlier_columns.iter().find(|it| it.name == own.name);
         let columns = Vec::from_iter(self.columns.iter().map(|own| earlier(own).unwrap_or(own)));
         let mut places = (usize::MAX, Vec::new());
@@ -63,8 +62,7 @@ impl<'a> TableRows<'a> {
                 add(self, &row, &|| piece.line + at)
             });
         }
-        let rules = syntax.get_script();
-        let mut tuples = Tuples::new(piece.text, syntax, &rules);
+        let mut tuples = Tuples::new(piece.text, &self.session.rules);
         let line_of = |tuples: &Tuples<'_>| piece.line + tuples.before().matches('\n').count();
         while tuples.next_row(&mut row).map_err(|cause| fault(line_of(&tuples), &cause))? {
             add(self, &row, &|| line_of(&tuples))?;
@@ -82,7 +80,7 @@ impl<'a> TableRows<'a> {
         let mut given =
             load.columns.iter().map(|name| column(name).ok_or_else(|| gone(name))).collect::<Result<Vec<_>, _>>()?;
         if !load.are_listed && given.len() != width {
-            let skips_counter = self.session.mapper.syntax().get_grammar() == "mssql";
+            let skips_counter = self.session.rules.get_inserts_skip_counters();
             given.retain(|column| !(column.generated || skips_counter && column.identity.is_some()));
         }
         if given.len() != width {
@@ -111,7 +109,7 @@ impl<'a> TableRows<'a> {
                     made = self.default_of(at, column);
                     &made
                 }
-                Literal::Number(number) if is_counted && self.session.counts_on_from_given => {
+                Literal::Number(number) if is_counted && self.session.rules.get_counters_follow_values() => {
                     self.counters[at] =
                         number.parse::<i128>().map_or(self.counters[at], |given| given + 1).max(self.counters[at]);
                     given

@@ -7,7 +7,7 @@ use typehop_connector::Field;
 use typehop_driven_connector::arrays::{self, Tree};
 use typehop_driven_connector::settle;
 use typehop_findings::{Code, Finding, Findings};
-use typehop_plugin::{Domain, Kind, Special, Zone};
+use typehop_plugin::{Domain, Kind, ScriptSyntax, Special, Zone};
 use typehop_sql::{Literal, original_bytes};
 use typehop_text::Encoding;
 use typehop_types::{Declared, Mapper};
@@ -22,8 +22,7 @@ pub struct Session {
     /// Seconds east of UTC, if the script sets its zone.
     pub offset: Option<i32>,
     pub findings: Findings,
-    /// A counter goes on after a value that was given.
-    pub counts_on_from_given: bool,
+    pub rules: ScriptSyntax,
     /// A zero asks a counter for its next value.
     pub counts_for_zero: bool,
 }
@@ -31,7 +30,7 @@ pub struct Session {
 pub struct Storer<'a> {
     session: &'a Session,
     field: &'a Field,
-    grammar: &'a str,
+    rules: &'a ScriptSyntax,
     check: Conversion,
     /// For each type that a value was cast to, the most digits after the point. `None` if the cast could change it.
     casts: HashMap<String, Option<i32>>,
@@ -50,7 +49,7 @@ impl<'a> Storer<'a> {
         Self {
             session,
             field,
-            grammar: session.mapper.syntax().get_grammar(),
+            rules: &session.rules,
             check: Conversion::new(&held.clone().with([Special::Anything]), &held),
             casts: HashMap::new(),
             scratch: String::new(),
@@ -64,7 +63,7 @@ impl<'a> Storer<'a> {
 
     #[inline]
     pub fn store(&mut self, literal: &Literal<'_>, builder: &mut BatchBuilder, at: usize) -> Stored {
-        let (domain, is_loose) = (self.domain(), self.grammar == "sqlite");
+        let (domain, is_loose) = (self.domain(), self.rules.get_free_types());
         let cell = match (literal, domain.kind) {
             (Literal::Null | Literal::Default, _) => Cell::Null,
             (Literal::Unknown(_), _) => return Err("only a server could evaluate it".into()),
@@ -89,7 +88,9 @@ impl<'a> Storer<'a> {
             (Literal::Bits(bits), Kind::Bits) => return self.store_text(bits, builder, at),
             (Literal::Bits(bits @ ("0" | "1")), Kind::Boolean) => Cell::Boolean(*bits == "1"),
             (Literal::Bytes(bytes), _) if is_loose || domain.kind == Kind::Binary => Cell::Bytes(bytes),
-            (Literal::Bytes(bytes), _) if self.grammar == "mysql" => return self.store_bytes(bytes, builder, at),
+            (Literal::Bytes(bytes), _) if self.rules.get_strings_are_bytes() => {
+                return self.store_bytes(bytes, builder, at);
+            }
             (Literal::Number(number), _) => return Err(self.refusal(number)),
             _ => return Err(self.refusal("such a literal")),
         };
@@ -126,14 +127,14 @@ impl<'a> Storer<'a> {
     /// A string's own.
     #[inline]
     fn store_bytes(&mut self, bytes: &[u8], builder: &mut BatchBuilder, at: usize) -> Stored {
-        let (kind, is_mysql) = (self.domain().kind, self.grammar == "mysql");
+        let (kind, are_bytes) = (self.domain().kind, self.rules.get_strings_are_bytes());
         let cell = match kind {
-            _ if bytes.is_empty() && self.grammar == "oracle" => Cell::Null,
-            Kind::Binary | Kind::Custom if is_mysql => Cell::Bytes(bytes),
-            Kind::Bits if is_mysql => return self.store_bits(bytes, builder, at),
-            Kind::Boolean if is_mysql && matches!(bytes, [0 | 1]) => Cell::Boolean(bytes == [1]),
+            _ if bytes.is_empty() && self.rules.get_empty_string_is_null() => Cell::Null,
+            Kind::Binary | Kind::Custom if are_bytes => Cell::Bytes(bytes),
+            Kind::Bits if are_bytes => return self.store_bits(bytes, builder, at),
+            Kind::Boolean if are_bytes && matches!(bytes, [0 | 1]) => Cell::Boolean(bytes == [1]),
             _ => match self.session.encoding.decode(bytes) {
-                Some(text) if self.grammar == "sqlite" => return self.store_loosely(&text, false, builder, at),
+                Some(text) if self.rules.get_free_types() => return self.store_loosely(&text, false, builder, at),
                 Some(text) => return self.store_text(&text, builder, at),
                 None => Cell::BrokenText(bytes),
             },
@@ -152,7 +153,7 @@ impl<'a> Storer<'a> {
         let text = match domain.kind {
             _ if self.field.bound.after_read.is_some() => Cow::Borrowed(text),
             Kind::Binary => {
-                let bytes = if self.grammar == "postgresql" { bytea(text) } else { hex::decode(text).ok() };
+                let bytes = if self.rules.get_escaped_bytes() { bytea(text) } else { hex::decode(text).ok() };
                 builder.push(at, Cell::Bytes(&bytes.ok_or_else(|| self.refusal(text))?));
                 return Ok(());
             }
@@ -225,7 +226,7 @@ impl<'a> Storer<'a> {
     /// The transfer trusts a column's values to be of its type, as a server's are.
     pub fn checked(&mut self, values: Values) -> Values {
         let domain = self.domain();
-        if domain.has(Special::Anything) || self.field.bound.after_read.is_some() || self.grammar == "sqlite" {
+        if domain.has(Special::Anything) || self.field.bound.after_read.is_some() || self.rules.get_free_types() {
             return values;
         }
         let mut misfits = Vec::new();
@@ -254,7 +255,7 @@ impl<'a> Storer<'a> {
 
 /// SQL Server's DATETIME counts in 300ths of a second.
 fn is_in_ticks(session: &Session, domain: &Domain) -> bool {
-    domain.step == Some(10_000_000) && session.mapper.syntax().get_grammar() == "mssql"
+    domain.step == Some(10_000_000) && session.rules.get_timestamps_in_ticks()
 }
 
 /// `+02:00`, or a name of UTC.

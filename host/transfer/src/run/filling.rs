@@ -13,7 +13,7 @@ use super::merging::{Way, is_about_order};
 use super::worker::{Run, Worker};
 use crate::job::{Action, delete_rows};
 use crate::plan::Unit;
-use crate::statements::{execute, own_rows};
+use crate::statements::own_rows;
 
 impl Worker<'_> {
     pub fn copy_in_transaction(&mut self, unit: &Unit, jobs: &[usize]) -> Result<()> {
@@ -110,7 +110,10 @@ impl Worker<'_> {
         for job in jobs.iter().rev().map(|&job| &plan.jobs[job]).filter(|job| matches!(job.action, Action::Replace)) {
             let name = &job.target.name;
             let target = self.session()?;
-            let deleted = own_rows(target, &plan.sql, name).and_then(|rows| execute(target, [delete_rows(&rows)]));
+            let deleted = own_rows(target, &plan.sql, name).map(|rows| delete_rows(&rows)).and_then(|deletion| {
+                tracing::debug!("{deletion}");
+                target.safeguards().empty(target, name, &deletion)
+            });
             deleted.map_err(|error| error.within(format_args!("cannot empty {name}")).in_table(name))?;
         }
         Ok(())

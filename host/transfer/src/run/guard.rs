@@ -55,11 +55,6 @@ fn from_outside(
     Ok(incoming)
 }
 
-/// MySQL lists no foreign key of a table that the user has no privilege on, and still follows its cascade.
-fn hides_children(plan: &Plan) -> bool {
-    plan.sql.mapper().server().protocol() == Some("mysql")
-}
-
 #[derive(Default)]
 pub(super) struct KeyGuard {
     /// The database was told to check no keys, so that rows may come and go in any order.
@@ -110,8 +105,7 @@ impl KeyGuard {
             ..Self::default()
         };
         let counted = |references: Vec<Reference>| references.into_iter().map(|reference| (reference, 0)).collect();
-        let could_cascade = !incoming.is_empty() || !guard.replaced.is_empty() && hides_children(plan);
-        if (is_tangled || could_cascade) && target.enforce_foreign_keys(false)? {
+        if (is_tangled || !incoming.is_empty()) && target.enforce_foreign_keys(false)? {
             return Ok(Self { is_suspended: true, unchecked: counted([incoming, own].concat()), ..guard });
         }
         if plan.needs_staging && !forward.is_empty() {
@@ -141,7 +135,8 @@ impl KeyGuard {
             ..Self::default()
         };
         let counted = |keys: &[Reference]| keys.iter().map(|key| (key.clone(), 0)).collect();
-        if (!keys.is_empty() || guard.has_tables && hides_children(plan)) && target.enforce_foreign_keys(false)? {
+        let could_cascade = !keys.is_empty() || guard.has_tables && target.safeguards().may_hide_keys(target)?;
+        if could_cascade && target.enforce_foreign_keys(false)? {
             return Ok(Self { is_suspended: true, unchecked: counted(&keys), ..guard });
         }
         keys.retain(|reference| loosens && directory.find(&reference.key.parent).is_some());

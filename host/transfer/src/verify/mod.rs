@@ -54,6 +54,9 @@ pub fn verify(
     let mut comparisons = Vec::new();
     let mut owners = HashMap::new();
     for (source_table, name) in source_tables.into_iter().zip(names) {
+        if let Some(sink) = target.as_sink() {
+            sink.name_columns(&name, pairing.to.column_names(&source_table.table, &source_table.options));
+        }
         let mut table = target.describe(&name).map_err(|error| error.within(&name))?;
         let own = &source_table.table.name;
         if table.is_some()

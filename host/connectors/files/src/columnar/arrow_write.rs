@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, Decimal128Array, Decimal256Array, make_array}
 use arrow_buffer::i256;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
-use typehop_connector::Field;
+use typehop_connector::{Field, Inlet};
 use typehop_findings::{OrFail, Result};
 use typehop_plugin::{Kind, Zone};
 use typehop_schema::Table;
@@ -17,10 +17,15 @@ use typehop_types::{Mapper, Reading};
 use super::arrays::Arrays;
 use super::layout::Leaf;
 use super::meaning::Meaning;
+use super::nesting::screen_nested;
 use crate::Batches;
 use crate::output::Output;
 
 const WIDEST_IN_128_BITS: i32 = 38;
+
+pub fn screen_arrow(inlets: &mut [Inlet<'_>], mapper: &Mapper) {
+    screen_nested(inlets, mapper, leaf);
+}
 
 pub fn write_arrow(
     output: Output,

@@ -92,7 +92,7 @@ impl Layout {
             .ok_or_else(|| documents.chunks(1).position(|one| self.of_json(one).is_none()).unwrap_or(0))
     }
 
-    fn of_json(&self, documents: &[Option<&str>]) -> Option<ArrayRef> {
+    pub fn of_json(&self, documents: &[Option<&str>]) -> Option<ArrayRef> {
         let documents = Vec::from_iter(documents.iter().map(|json| json.filter(|json| json.trim() != "null")));
         let nulls = Some(NullBuffer::from_iter(documents.iter().map(Option::is_some)));
         let objects =

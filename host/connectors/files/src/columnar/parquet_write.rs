@@ -18,6 +18,7 @@ use super::file::Cause;
 use super::guard::guarded;
 use super::layout::{Layout, Leaf};
 use super::meaning::Meaning;
+use super::nesting::screen_nested;
 use super::parquet_types;
 use super::shape::Shape;
 use crate::Batches;
@@ -41,8 +42,9 @@ pub struct Primitive {
     logical: Option<LogicalType>,
 }
 
-/// For the columns whose types keep Spark from opening the file.
-pub fn beyond_spark(table: &TableName, inlets: &[Inlet<'_>]) -> Vec<Finding> {
+/// Gives a finding for each column whose type keeps Spark from opening the file.
+pub fn screen_parquet(table: &TableName, inlets: &mut [Inlet<'_>], mapper: &Mapper) -> Vec<Finding> {
+    screen_nested(inlets, mapper, leaf);
     let finding = |Inlet { target: Field { name, reading, .. }, .. }: &Inlet<'_>| {
         let leaf = std::iter::successors(Some(&reading.domain), |list| list.element.as_deref()).last()?;
         let is_beyond = match leaf.kind {

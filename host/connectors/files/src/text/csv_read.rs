@@ -76,7 +76,7 @@ pub fn split(
     let quotes_everything = cells.iter().all(|&(cell, quoted)| quoted || cell.is_empty())
         && cells.iter().any(|&(cell, quoted)| quoted && !needs_quotes(cell));
     let names: Vec<&str> = match options.no_header {
-        true => (0..first.len()).map(|_| "").collect(),
+        true => (0..first.len()).map(|at| options.column_names.get(at).map_or("", String::as_str)).collect(),
         false if first.is_blank() => return Ok(()),
         false if text.contains('\0') => return Err(input::not_utf8(part, line)),
         false => cells.iter().map(|&(name, quoted)| if quoted { name } else { name.trim() }).collect(),

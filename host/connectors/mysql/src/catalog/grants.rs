@@ -6,7 +6,7 @@ use typehop_findings::Result;
 use super::stored::{cut, unquoted, words};
 
 /// `None` if the server has no grants to show.
-pub(super) struct Grants(Option<Vec<Grant>>);
+pub(crate) struct Grants(Option<Vec<Grant>>);
 
 struct Grant {
     /// MySQL can take back, for one schema, what it granted for all.
@@ -31,6 +31,12 @@ impl Grants {
         let Some(grants) = &self.0 else { return true };
         let found: Vec<&Grant> = grants.iter().filter(|grant| grant.covers(privilege, schema, table)).collect();
         !found.is_empty() && !found.iter().any(|grant| grant.is_revoked)
+    }
+
+    pub fn sees_every_schema(&self) -> bool {
+        let Some(grants) = &self.0 else { return true };
+        let is_global = |grant: &Grant| grant.schema.is_none() && grant.covers("SELECT", "", None);
+        grants.iter().any(is_global) && !grants.iter().any(|grant| grant.is_revoked)
     }
 
     pub fn sees_routines_and_events(&self, schema: &str) -> bool {

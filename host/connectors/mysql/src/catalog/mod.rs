@@ -11,7 +11,7 @@ mod stored;
 mod upkeep;
 
 use columns::Facts;
-use grants::Grants;
+pub(crate) use grants::Grants;
 use keys::{add_foreign_keys, add_indexes};
 use shown::Shown;
 use typehop_connector::{SqlSession, ask, ask_texts, can_list, check_all_listed, texts_of};

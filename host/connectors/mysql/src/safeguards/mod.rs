@@ -12,7 +12,7 @@ use typehop_findings::{Code, ErrorKind, Finding, Findings, Result};
 use typehop_schema::{TableName, quote_table_exact};
 use typehop_types::server::mysql::{ENGINE, INDEXES, TRIGGER_BODIES};
 
-use crate::catalog::{SERVER, rows, schema_or_own};
+use crate::catalog::{Grants, SERVER, rows, schema_or_own};
 
 /// The server's limits are meant for applications. Each statement is skipped on a server that lacks its setting.
 pub const NO_LIMITS: [&str; 5] = [
@@ -113,6 +113,28 @@ impl Safeguards for MysqlSafeguards {
             );
         }
         Ok(risks)
+    }
+
+    fn may_hide_keys(&self, target: &mut dyn SqlSession) -> Result<bool> {
+        Ok(!Grants::read(target)?.sees_every_schema())
+    }
+
+    /// A hidden key must refuse the deletion if it would, and must not cascade. So the deletion is first tried with the
+    /// keys on, and taken back. A trigger is not run twice, since not all that it does can be taken back.
+    fn empty(&self, target: &mut dyn SqlSession, table: &TableName, deletion: &str) -> Result<()> {
+        let could_cascade = self.may_hide_keys(target)?
+            && rows::<1>(target, "SELECT @@foreign_key_checks + 0", &[])?.concat() == ["1"]
+            && self.undo(target, table)? == Undo::Rollback
+            && triggers(target, table)?.iter().all(|[own, _]| *own != table.name);
+        if !could_cascade {
+            return target.execute(deletion);
+        }
+        for statement in ["SAVEPOINT typehop_trial", deletion, "ROLLBACK TO SAVEPOINT typehop_trial"] {
+            target.execute(statement)?;
+        }
+        target.execute("SET foreign_key_checks = 0")?;
+        let deleted = target.execute(deletion);
+        deleted.and(target.execute("SET foreign_key_checks = 1"))
     }
 
     fn losses_beside(&self, target: &mut dyn SqlSession, tables: &[TableName]) -> Result<Vec<(String, i64)>> {

@@ -182,7 +182,13 @@ fn judge(to: &Mapper, (column, reading): (&str, &Reading), ddl: &str, casts: boo
     if to.syntax().get_is_file_format() && !["PARQUET", "ORC", "ARROW"].contains(&to.id()) {
         return Err(Error::usage(format!("{} is a file format and takes no DDL", to.id())).hint(CAST_HINT));
     }
-    let Some(target) = to.judge(&reading.value, ddl)?.domain else { return Ok(()) };
+    let Some(target) = to.judge(&reading.value, ddl)?.domain else {
+        if !to.syntax().get_is_file_format() {
+            return Ok(());
+        }
+        let hint = format!("`typehop dialect show {}` lists its types", to.id().to_lowercase());
+        return Err(Error::usage(format!("{} has no type {ddl}", to.id())).hint(hint).hint(CAST_HINT));
+    };
     let source: Domain = if casts { text_domain(&reading.domain) } else { reading.domain.clone() };
     let is_text_anyway =
         || to.write(&reading.value).is_ok_and(|usual| usual.domain.is_some_and(|d| d.kind == Kind::Text));

@@ -11,8 +11,7 @@ use crate::tables::TableId;
 pub(crate) fn replace_table(reader: &mut ScriptReader, id: TableId, mut new: ScriptTable) {
     let old = &reader.tables[id];
     let earlier = |column: &Column| old.columns.iter().find(|own| own.name == column.name);
-    // Whether a new column's default reaches the rows depends on WITH VALUES.
-    let may_stay_null = reader.mapper.syntax().get_grammar() == "mssql";
+    let may_stay_null = reader.mapper.syntax().get_script().get_added_defaults_skip_rows();
     let changes_values = |column: &Column| match earlier(column) {
         Some(own) => !own.declared.column_type.eq_ignore_ascii_case(&column.declared.column_type),
         None => may_stay_null && column.nullable && column.default.is_some(),

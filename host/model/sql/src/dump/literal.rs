@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use typehop_plugin::{ScriptSyntax, Syntax};
+use typehop_plugin::ScriptSyntax;
 
 use super::functions;
 use super::raw_bytes::{original_bytes, push_byte};
@@ -32,19 +32,11 @@ pub struct Tuples<'a> {
     text: &'a str,
     at: usize,
     rules: &'a ScriptSyntax,
-    is_postgresql: bool,
-    /// Transact-SQL joins texts with `+`, and MySQL takes `||` for OR.
-    joiner: &'static str,
 }
 
 impl<'a> Tuples<'a> {
-    pub fn new(text: &'a str, syntax: &Syntax, rules: &'a ScriptSyntax) -> Self {
-        let joiner = match syntax.get_grammar() {
-            "mssql" => "+",
-            "mysql" => "\0",
-            _ => "||",
-        };
-        Self { text, at: 0, rules, is_postgresql: syntax.get_grammar() == "postgresql", joiner }
+    pub fn new(text: &'a str, rules: &'a ScriptSyntax) -> Self {
+        Self { text, at: 0, rules }
     }
 
     /// What has been read.
@@ -132,11 +124,11 @@ impl<'a> Tuples<'a> {
     }
 
     fn expression(&mut self, depth: usize) -> Option<Literal<'a>> {
-        let mut value = self.term(depth)?;
+        let (mut value, joiner) = (self.term(depth)?, self.rules.get_string_joiner());
         while !matches!(self.peek()?, b',' | b')') {
             if self.take("::") {
                 value = Literal::Cast(Box::new(value), self.type_name()?);
-            } else if self.take(self.joiner) {
+            } else if !joiner.is_empty() && self.take(joiner) {
                 value = functions::joined(vec![value, self.term(depth)?])?;
             } else {
                 break;
@@ -247,12 +239,11 @@ impl<'a> Tuples<'a> {
         let has_escapes = self.rules.get_backslash_strings() || is_any(prefix, "E");
         let text = match inner.bytes().any(|byte| byte == quote || byte == b'\\' && has_escapes) {
             true if marks == 1 => {
-                Cow::Owned(unescaped(inner, Some(quote.into()), has_escapes.then_some(self.is_postgresql))?)
+                Cow::Owned(unescaped(inner, Some(quote.into()), has_escapes.then_some(self.rules.get_c_escapes()))?)
             }
             _ => Cow::Borrowed(inner),
         };
-        // There it is a CHAR, whose padding is no data.
-        let is_padded = self.is_postgresql && is_any(prefix, "N");
+        let is_padded = self.rules.get_national_strings_are_padded() && is_any(prefix, "N");
         Some(Literal::Text(if is_padded { text.trim_end_matches(' ').to_owned().into() } else { text }))
     }
 }
@@ -269,7 +260,7 @@ pub fn copied_fields<'a>(line: &'a str, row: &mut Vec<Literal<'a>>) {
     }));
 }
 
-/// `backslashes` says whether they escape as in PostgreSQL, or else as in MySQL.
+/// `backslashes` says whether they escape as in C, or else as in MySQL.
 fn unescaped(inner: &str, quote: Option<char>, backslashes: Option<bool>) -> Option<String> {
     let (mut text, mut rest) = (String::with_capacity(inner.len()), inner);
     while let Some(at) = rest.find(|letter| Some(letter) == quote || letter == '\\' && backslashes.is_some()) {
