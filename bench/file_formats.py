@@ -1,4 +1,4 @@
-"""The scenarios of dumps and workbooks."""
+"""The scenarios of dumps, workbooks and buckets."""
 
 from functools import partial
 
@@ -58,4 +58,21 @@ def workbook(bench: Bench) -> bool:
     return at_least("times as fast as pandas", peer.seconds / ours.seconds, 5) & is_small
 
 
-SCENARIOS = [dump, workbook]
+def bucket(bench: Bench) -> bool:
+    """Ten times the rows, to S3 and back"""
+    source = bench.postgresql_events
+    bench.postgresql.sql("events", workloads.postgresql_repeated(10))
+    with servers.minio() as variables:
+
+        def copier(name: str, *words: str) -> Contender:
+            return Contender(name, partial(measure, ["env", *variables, bench.typehop, "copy", *words]))
+
+        copies = []
+        for key in ["s3://bench/events.parquet", "s3://bench/events.csv"]:
+            copies.append(copier(f"to {key}", source, key, "--table=events_10"))
+            copies.append(copier(f"from {key}", key, str(bench.folder / "back.parquet"), "--mode=replace"))
+        race(copies, 1)
+    return at_most("peak MB", max(copy.megabytes for copy in copies), MOST_MEGABYTES)
+
+
+SCENARIOS = [dump, workbook, bucket]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -15,6 +16,14 @@ def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return round(time.perf_counter() - start, 2)
+
+
+def plan(source: str, folder: str) -> None:
+    """The driver's own work before the tasks: it prints them, and gives up when it is told nothing."""
+    words = ["copy", source, f"{folder}/none/", "--target-format=parquet", "--table=events", f"--slices={SLICES}"]
+    printed = subprocess.run([os.environ["TYPEHOP_PROGRAM"], *words], input="", text=True, capture_output=True).stdout
+    if len(json.loads(printed.splitlines()[0])) != SLICES:
+        sys.exit("slices are missing")
 
 
 def on_spark(source: str, folder: str, jars: str, rows: str) -> None:
@@ -36,6 +45,10 @@ def on_spark(source: str, folder: str, jars: str, rows: str) -> None:
     seconds = {
         "typehop": timed(lambda: ours.copy(spark, source, f"{folder}/ours/", table="events", slices=SLICES)),
         "jdbc": timed(by_jdbc),
+        "typehop, 8 times the slices": timed(
+            lambda: ours.copy(spark, source, f"{folder}/finer/", table="events", slices=8 * SLICES)
+        ),
+        "only planning": timed(lambda: plan(source, folder)),
     }
     if {spark.read.parquet(f"{folder}/{name}").count() for name in ["ours", "jdbc"]} != {int(rows)}:
         sys.exit("rows are missing")

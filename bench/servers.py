@@ -1,4 +1,4 @@
-"""PostgreSQL and MariaDB on loopback, with their default durability, for as long as a benchmark runs."""
+"""PostgreSQL, MariaDB and MinIO on loopback, with their default durability, for as long as a benchmark runs."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -89,7 +90,7 @@ def running(setup: list[str], command: list[str], ask: Callable[[], str], stop: 
 def answers(ask: Callable[[], str]) -> bool:
     try:
         return bool(ask())
-    except subprocess.CalledProcessError:
+    except (subprocess.CalledProcessError, OSError):
         return False
 
 
@@ -113,3 +114,18 @@ def mariadb() -> Iterator[Mariadb]:
     command = [program("mariadbd"), *place, *network, "--character-set-server=utf8mb4", "--innodb-buffer-pool-size=1G"]
     with running(setup, command, lambda: server.sql("mysql", "SELECT 1"), signal.SIGKILL):
         yield server
+
+
+@contextmanager
+def minio() -> Iterator[list[str]]:
+    """Gives the variables that reach its bucket `bench`. scripts/install-servers installs it."""
+    address, installed = f"127.0.0.1:{free_port()}", f"/var/tmp/typehop-servers-{os.geteuid()}/minio/bin/minio"
+    settings = ["MINIO_ROOT_USER=dummy-key", "MINIO_ROOT_PASSWORD=dummy-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"]
+    command = ["env", "HOME=.", *settings, installed, "server", "data", "--address", address]
+
+    def ask() -> str:
+        return str(urllib.request.urlopen(f"http://{address}/minio/health/cluster").status)
+
+    with running(["mkdir", "-p", "data/bench"], command, ask, signal.SIGKILL):
+        keys = ["AWS_ACCESS_KEY_ID=dummy-key", "AWS_SECRET_ACCESS_KEY=dummy-secret"]
+        yield [*keys, "AWS_REGION=us-east-1", f"AWS_ENDPOINT_URL=http://{address}"]
