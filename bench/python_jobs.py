@@ -21,8 +21,8 @@ def timed(work: Callable[[], object]) -> float:
 def plan(source: str, folder: str) -> None:
     """The driver's own work before the tasks: it prints them, and gives up when it is told nothing."""
     words = ["copy", source, f"{folder}/none/", "--target-format=parquet", "--table=events", f"--slices={SLICES}"]
-    printed = subprocess.run([os.environ["TYPEHOP_PROGRAM"], *words], input="", text=True, capture_output=True).stdout
-    if len(json.loads(printed.splitlines()[0])) != SLICES:
+    ended = subprocess.run([os.environ["TYPEHOP_PROGRAM"], *words], input=b"", capture_output=True, check=False)
+    if len(json.loads(ended.stdout.splitlines()[0])) != SLICES:
         sys.exit("slices are missing")
 
 

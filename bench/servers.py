@@ -120,7 +120,12 @@ def mariadb() -> Iterator[Mariadb]:
 def minio() -> Iterator[list[str]]:
     """Gives the variables that reach its bucket `bench`. scripts/install-servers installs it."""
     address, installed = f"127.0.0.1:{free_port()}", f"/var/tmp/typehop-servers-{os.geteuid()}/minio/bin/minio"
-    settings = ["MINIO_ROOT_USER=dummy-key", "MINIO_ROOT_PASSWORD=dummy-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"]
+    settings = [
+        "MINIO_ROOT_USER=dummy-key",
+        "MINIO_ROOT_PASSWORD=dummy-secret",
+        "MINIO_UPDATE=off",
+        "MINIO_BROWSER=off",
+    ]
     command = ["env", "HOME=.", *settings, installed, "server", "data", "--address", address]
 
     def ask() -> str:

@@ -21,6 +21,7 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .c_escapes(true)
             .national_strings_are_padded(true)
             .escaped_bytes(true)
+            .posix_zones(true)
     }),
     (&["redshift"], |script| script.backslash_strings(true).bracketed_words(true).select_into(true).c_escapes(true)),
     (&["mysql"], |script| {
@@ -74,6 +75,7 @@ const GRAMMARS: [(&[&str], Differences); 15] = [
             .modify_resets_null(true)
             .string_joiner("+")
             .timestamps_in_ticks(true)
+            .continued_strings(true)
             .counters_follow_values(true)
             .inserts_skip_counters(true)
             .added_defaults_skip_rows(true)

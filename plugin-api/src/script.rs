@@ -193,6 +193,10 @@ script_syntax! {
         c_escapes / get_c_escapes = false;
         /// `N'a '` is a CHAR, whose trailing spaces are no data.
         national_strings_are_padded / get_national_strings_are_padded = false;
+        /// A backslash at the end of a string's line joins the next line to it.
+        continued_strings / get_continued_strings = false;
+        /// A time zone that is set as `+03:00` is west of UTC, as in POSIX.
+        posix_zones / get_posix_zones = false;
         /// `''` is NULL.
         empty_string_is_null / get_empty_string_is_null = false;
         /// A string gives a binary column its bytes, and a binary literal gives a text column its text.

@@ -298,6 +298,9 @@ syntax! {
         set_null_on_not_null / get_set_null_on_not_null: bool = true;
         /// It refuses rows that break a primary, a unique or a foreign key, and does not only record the key.
         keys_enforced / get_keys_enforced: bool = true;
+        /// An UPDATE or a DELETE can pick its rows by a subquery that names their columns. Otherwise a sync fills a table
+        /// anew when a row has changed or gone.
+        correlated_changes / get_correlated_changes: bool = true;
         /// A foreign key may point at its own table.
         references_own_table / get_references_own_table: bool = true;
         /// A foreign key may point at what `add_nullable_unique` makes.

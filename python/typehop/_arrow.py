@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Protocol, Unpack
+from typing import TYPE_CHECKING, Protocol, Unpack
 
+from ._frames import refuse_altered_columns, warn_of_metadata, with_index
 from ._options import Location, Options, words
 from ._process import Child
 from ._reports import CopyReport, Document, LossWarning, checked
@@ -69,6 +70,8 @@ def read(source: Location, *, progress: bool | None = None, **options: Unpack[Op
     """
     import pyarrow
 
+    if options.get("dry_run"):
+        raise ValueError("a dry run has no rows; use typehop.assess")
     rows = Rows(words("copy", [source, "-"], {**options, "target_format": "arrow"}), progress)
 
     def batches() -> Iterator["pyarrow.RecordBatch"]:
@@ -76,22 +79,6 @@ def read(source: Location, *, progress: bool | None = None, **options: Unpack[Op
         warn_of_losses(CopyReport(rows.document))
 
     return pyarrow.RecordBatchReader.from_batches(rows.schema, batches())
-
-
-def _with_index(data: Any) -> Any:
-    """pandas gives an index of consecutive numbers to Arrow as metadata only."""
-    name = data.index.name if hasattr(data, "reset_index") else None
-    return data if name is None or name in data.columns else data.reset_index()
-
-
-def _warn_of_metadata(schema: "pyarrow.Schema") -> None:
-    for index in (schema.pandas_metadata or {}).get("index_columns", []):
-        if isinstance(index, dict) and index["name"] is not None and index["name"] not in schema.names:
-            warnings.warn(f"the index {index['name']} is no column, and is not written", LossWarning, stacklevel=3)
-    for field in schema:
-        name = getattr(field.type, "extension_name", "") or (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
-        if name and not name.startswith("arrow."):
-            warnings.warn(f"column {field.name} is a {name}, and is written as what it stores", LossWarning, stacklevel=3)
 
 
 def write(data: ArrowData, target: Location, *, progress: bool | None = None, **options: Unpack[Options]) -> CopyReport:
@@ -104,8 +91,10 @@ def write(data: ArrowData, target: Location, *, progress: bool | None = None, **
         "table": None,
         "into": options.get("table") or options.get("into"),
     }
-    reader = pyarrow.RecordBatchReader.from_stream(_with_index(data))
-    _warn_of_metadata(reader.schema)
+    frame = with_index(data)
+    refuse_altered_columns(frame)
+    reader = pyarrow.RecordBatchReader.from_stream(frame)
+    warn_of_metadata(reader.schema)
     with Child(words("copy", ["-", target], named), progress) as child:
         # It stops reading at an error, which its report has.
         with suppress(BrokenPipeError):

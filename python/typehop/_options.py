@@ -1,12 +1,14 @@
 """Keywords, and the flags that they stand for."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, TypedDict
+
+from ._reports import Report, UsageError, failure
 
 # A URL, a path, or `@name` for a saved connection.
 Location = str | os.PathLike[str]
-Names = str | Sequence[str]
+Names = str | Collection[str]
 Pairs = Mapping[str, str]
 Format = Literal["csv", "tsv", "json", "jsonl", "xlsx", "parquet", "orc", "arrow"]
 
@@ -122,7 +124,9 @@ def words(command: str, ends: Sequence[Location], options: Mapping[str, object])
             flags.append(flag)
         elif isinstance(value, Mapping):
             flags += [f"{flag}={key}={each}" for key, each in value.items()]
-        elif isinstance(value, Sequence) and not isinstance(value, str):
+        elif isinstance(value, Collection) and not isinstance(value, str):
+            if name == "table" and len(value) == 0:
+                raise UsageError(Report(failure("usage", "`table` names no table", "leave it out to take every table")))
             flags += [f"{flag}={each}" for each in value]
         elif value is not None and value is not False:
             flags.append(f"{flag}={value}")

@@ -67,6 +67,10 @@ class Report:
         """Worst first."""
         return _findings(self.document)
 
+    @property
+    def tables(self) -> list[Any]:
+        return list(self.document.get("tables", []))
+
     def __repr__(self) -> str:
         tables = len(self.document.get("tables", []))
         return f"<{type(self).__name__}: {tables} tables, {len(self.findings)} findings>"
@@ -139,6 +143,11 @@ class UsageError(Error):
 
 class LossWarning(UserWarning):
     """Something did not arrive as it was, in a call that gives no report."""
+
+
+def failure(kind: str, message: str, hint: str) -> Document:
+    """The document of a run that the module itself stops."""
+    return {"findings": [], "error": {"kind": kind, "message": message, "hints": [hint]}}
 
 
 def checked(report: Report) -> None:

@@ -9,12 +9,13 @@ from functools import cache
 from pathlib import Path
 
 from ._process import Child
-from ._reports import Document, Error, Report
+from ._reports import Blocked, Document, Error, Report, failure
 
 # Those that can hold a login, or say how to reach a server.
 _FORWARDED = ("TYPEHOP_SOURCE_", "TYPEHOP_TARGET_", "TYPEHOP_JAVA_OPTIONS", "PG", "MYSQL_", "AWS_", "AZURE_", "GOOGLE_")
 _MOST_SAMPLES = 5
 _COUNTS = ["source_rows", "target_rows", "missing", "extra", "changed", "rejected", "nulled"]
+MIXED_TYPES = failure("blocked", "the slices' values gave a column different types", "name it in `cast_to_string`")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +42,7 @@ class Shipment:
 def _unpacked(archive: str | None) -> str:
     from pyspark import SparkFiles
 
-    # Spark removes this folder with the application.
+    # It goes when Spark clears the executor's own folder.
     home = tempfile.mkdtemp(prefix="typehop-home-", dir=SparkFiles.getRootDirectory())
     if archive:
         with zipfile.ZipFile(SparkFiles.get(archive)) as files:
@@ -82,6 +83,18 @@ def run_task(arguments: list[str], shipment: Shipment) -> Document:
     if document["error"] and document["error"]["kind"] not in ["blocked", "usage", "unknown_name"]:
         raise RuntimeError(str(Error(Report(document))))
     return document
+
+
+def refuse_mixed_types(documents: list[Document]) -> None:
+    tables = [own["tables"][0] for own in documents if not own["error"]]
+    if len({tuple(column["target_type"] for column in table["columns"]) for table in tables}) > 1:
+        raise Blocked(Report(MIXED_TYPES))
+
+
+def error_of_slice(error: Document) -> Document:
+    """Its rows are counted from the slice's first, and slices have fewer policies."""
+    hints = [hint for hint in error["hints"] if not hint.startswith(("--on-misfit reject", "--on-misfit text"))]
+    return {**error, "message": f"in one slice, {error['message']}", "hints": hints}
 
 
 def merged_findings(own: list[Document], of_tasks: list[Document]) -> list[Document]:

@@ -11,7 +11,17 @@ from ._arrow import Rows, warn_of_losses
 from ._options import Location, Options, words
 from ._process import Child
 from ._reports import CopyReport, Document, Error, VerifyReport, checked
-from ._slices import Shipment, merged_comparison, merged_counts, merged_findings, packed_home, run_task
+from ._slices import (
+    MIXED_TYPES,
+    Shipment,
+    error_of_slice,
+    merged_comparison,
+    merged_counts,
+    merged_findings,
+    packed_home,
+    refuse_mixed_types,
+    run_task,
+)
 
 if TYPE_CHECKING:
     import pyarrow
@@ -26,25 +36,28 @@ _NOT_FOR_TASKS = dict.fromkeys(["mode", "into", "keep_schemas", "left_out", "evo
 def copy(
     spark: "SparkSession", source: Location, target: Location, *, slices: int | None = None, **options: Unpack[Options]
 ) -> CopyReport:
-    """Copies `table` to a database, or to a folder of Parquet parts. If it fails, the target is as it was."""
+    """Copies `table` to a database, or to a folder of Parquet parts. If a task fails, the target is as it was."""
     named: dict[str, object] = dict(options)
     if str(target).endswith("/"):
         named = _for_spark({"target_format": "parquet", **named})
 
     def arguments(task: Document) -> list[str]:
         own = {**named, **_NOT_FOR_TASKS, "mode": "replace", "into": task["table"], "slice": json.dumps(task["slice"])}
-        own |= {"skip_column": task["skipped"] if task["table"] else named.get("skip_column")}
+        if task["table"]:
+            skipped = options.get("skip_column", [])
+            own["skip_column"] = [*([skipped] if isinstance(skipped, str) else skipped), *task["skipped"]]
+            # The table's name is final, and its columns are found in any case.
+            own |= {"lower_case": None, "upper_case": None}
         return words("copy", [source, task["file"] or target], own)
 
     documents: list[Document] = []
 
     def work(tasks: list[Document]) -> int | None:
         documents.extend(_run_all(spark, [arguments(task) for task in tasks]))
+        refuse_mixed_types(documents)
         return None if any(own["error"] for own in documents) else sum(own["rows"] for own in documents)
 
-    document = _coordinate(
-        words("copy", [source, target], {**named, "slices": _count(spark, slices)}), work
-    )
+    document = _coordinate(words("copy", [source, target], {**named, "slices": _count(spark, slices)}), work)
     _merge(document, documents)
     if documents and not document["error"]:
         table, parts = document["tables"][0], [own["tables"][0] for own in documents]
@@ -109,6 +122,7 @@ def read(
 
         empty = Rows(arguments(tasks[0]["slice"] | {"condition": "1 = 0"}), False)
         list(empty)
+        schema_of_none = empty.schema
         each, shipment = [arguments(task["slice"]) for task in tasks], _ship(spark)
         reports = spark.sparkContext.accumulator(cast(dict[int, Document], {}), BySlice())
 
@@ -116,6 +130,8 @@ def read(
             for number in (number for batch in numbers for number in batch["id"].to_pylist()):
                 try:
                     rows = Rows(each[number], False, shipment.on_executor())
+                    if rows.schema != schema_of_none:
+                        raise Error(CopyReport(MIXED_TYPES))
                     yield from rows
                     reports.add({number: rows.document})
                 except Error as error:
@@ -181,4 +197,4 @@ def _coordinate(arguments: list[str], work: Callable[[list[Document]], int | Non
 
 def _merge(document: Document, of_tasks: list[Document]) -> None:
     document["findings"] = merged_findings(document["findings"], [each for own in of_tasks for each in own["findings"]])
-    document["error"] = next((own["error"] for own in of_tasks if own["error"]), document["error"])
+    document["error"] = next((error_of_slice(own["error"]) for own in of_tasks if own["error"]), document["error"])

@@ -157,6 +157,85 @@ fn counters_and_ticks_are_as_their_servers_have_them() {
 }
 
 #[test]
+fn a_counter_that_is_moved_or_shared_is_not_guessed_at() {
+    let rows = "INSERT INTO t (s) VALUES ('a'), ('b');";
+    let (serial, counted) =
+        ("CREATE TABLE t (id serial, s text);", "CREATE TABLE t (id int AUTO_INCREMENT KEY, s text);");
+    let shared = "CREATE SEQUENCE q; CREATE TABLE u (id int DEFAULT nextval('q')); CREATE TABLE t (id int DEFAULT nextval('q'), s text);";
+    for (dialect, script) in [
+        ("postgresql", format!("{serial} {rows} SELECT setval('t_id_seq', 2);")),
+        ("postgresql", format!("{serial} {rows} ALTER SEQUENCE t_id_seq RESTART WITH 9;")),
+        ("postgresql", format!("{shared} {rows}")),
+        ("mysql", format!("{counted} {rows} ALTER TABLE t AUTO_INCREMENT = 9;")),
+        ("mysql", format!("{counted} SET auto_increment_increment = 10; {rows}")),
+    ] {
+        rows_of(dialect, &script, &["--table", "t"]).exits(4).says(&["moved or shared counter"]);
+    }
+    let moved_first = format!("{serial} SELECT setval('t_id_seq', 6); {rows}");
+    assert_eq!(rows_of("postgresql", &moved_first, &[]).succeeds().stdout, "id,s\n7,a\n8,b\n");
+}
+
+#[test]
+fn settings_hold_for_the_rows_that_follow_them() {
+    let rows = |dialect, column: &str, script: &str| {
+        rows_of(dialect, &format!("CREATE TABLE t (v {column});\n{script}"), &[]).succeeds().stdout.replace('\n', "|")
+    };
+    let path = r"INSERT INTO t VALUES ('a\tb');";
+    let modes =
+        format!("SET @old = @@sql_mode, sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'; {path} SET sql_mode = @old; {path}");
+    assert_eq!(rows("mysql", "text", &modes), "v|a\\tb|\"a\tb\"|");
+    assert_eq!(
+        rows("postgresql", "text", &format!("{path} SET standard_conforming_strings = off; {path}")),
+        "v|a\\tb|\"a\tb\"|"
+    );
+    assert_eq!(rows("sqlserver", "varchar(9)", "INSERT t VALUES ('a\\\nb')"), "v|ab|");
+    let noon = "INSERT INTO t VALUES ('2024-01-01 12:00:00');";
+    let zones = format!("SET TIME ZONE '+03'; {noon} SET timezone TO '+03:00'; {noon}");
+    assert_eq!(rows("postgresql", "timestamptz", &zones), "v|2024-01-01 09:00:00+00:00|2024-01-01 15:00:00+00:00|");
+    assert_eq!(
+        rows("mysql", "timestamp NULL", &format!("SET time_zone = \"+03:00\"; {noon}")),
+        "v|2024-01-01 09:00:00+00:00|"
+    );
+    assert_eq!(rows("sqlserver", "date", "SET DATEFORMAT mdy\nGO\nINSERT t VALUES ('12/8/1948')"), "v|1948-12-08|");
+    assert_eq!(
+        rows("postgresql", "date", "SET datestyle = 'ISO, DMY'; INSERT INTO t VALUES ('12/8/1948');"),
+        "v|1948-08-12|"
+    );
+    rows_of("postgresql", &format!("CREATE TABLE t (v timestamptz); SET TIME ZONE 'Asia/Tokyo'; {noon}"), &[]).exits(4);
+    rows_of("sqlserver", &format!("CREATE TABLE t (v datetime)\nGO\nSET DATEFORMAT dmy\nGO\n{noon}"), &[]).exits(4);
+}
+
+#[test]
+fn rows_that_depend_on_running_the_script_are_a_blocker() {
+    let rows = |dialect, script: &str| rows_of(dialect, &format!("CREATE TABLE t (n int);\n{script}"), &[]);
+    let row = "INSERT INTO t VALUES (1);";
+    for (dialect, script) in [
+        ("sqlserver", format!("IF 1 = 0\n{row}")),
+        ("sqlserver", format!("IF 1 = 0\nBEGIN\nPRINT 'a';\n{row}\nEND")),
+        ("postgresql", format!("\\if false\n{row}\n\\endif")),
+        ("postgresql", format!("CREATE FUNCTION public.f() RETURNS void LANGUAGE sql AS '{row}'; SELECT f();")),
+        ("postgresql", format!("CREATE TEMP TABLE t (n int); {row}")),
+        ("postgresql", "\\i rows.sql".into()),
+        ("mysql", format!("CREATE PROCEDURE p() {row} CALL p();")),
+        ("mysql", format!("CREATE TRIGGER up BEFORE INSERT ON t FOR EACH ROW SET new.n = 2; {row}")),
+        ("sqlite", ".import rows.csv t".into()),
+        ("oracle", format!("BEGIN\nIF 1 = 0 THEN {row} END IF;\nEND;\n/")),
+    ] {
+        let outcome = rows(dialect, &script);
+        assert!(outcome.code == Some(4) && outcome.stderr.contains("line 2"), "{script}\n{outcome:?}");
+    }
+    for (dialect, script) in [
+        ("sqlserver", format!("IF 1 = 0\nBEGIN\nPRINT 'a';\nEND\nIF 1 = 0 DROP PROCEDURE p\nGO\n{row}")),
+        ("mysql", format!("{row} CREATE TRIGGER up BEFORE INSERT ON t FOR EACH ROW SET new.n = 2;")),
+        ("oracle", format!("BEGIN\n{row}\nCOMMIT;\nEND;\n/")),
+    ] {
+        assert_eq!(rows(dialect, &script).succeeds().stdout.to_lowercase(), "n\n1\n", "{script}");
+    }
+    let (start, end) = ("-- PostgreSQL database dump\n", "-- PostgreSQL database dump complete\n");
+    rows("postgresql", &format!("{start}{end}{start}{row}\n")).exits(1).says(&["cut short"]);
+}
+
+#[test]
 fn a_computed_column_that_a_dump_leaves_out_is_computed_by_the_target() {
     let source: Postgresql =
         with("CREATE TABLE g (a int, b int GENERATED ALWAYS AS (a * 2) STORED); INSERT INTO g VALUES (2)");

@@ -122,3 +122,23 @@ def test_what_pandas_keeps_in_metadata_is_written_or_told(tmp_path):
         typehop.write(pyarrow.Table.from_pandas(frame), tmp_path / "b.csv")
     with pytest.warns(typehop.LossWarning, match="pandas.period"):
         typehop.write(pandas.DataFrame({"v": pandas.period_range("2020-01", periods=2, freq="M")}), tmp_path / "c.csv")
+
+
+def test_what_a_frame_would_lose_on_its_way_to_arrow_is_refused(tmp_path):
+    noon, east = datetime.datetime(2020, 1, 1, 12), datetime.timezone(datetime.timedelta(hours=9))
+    moments = [[noon.date(), noon], [noon, noon.replace(tzinfo=east)], [noon.time().replace(tzinfo=east)]]
+    moments.append([pandas.Timestamp("2020-01-01 00:00:00.000000001")])
+    frames = [pandas.DataFrame({"v": pandas.Series(values, dtype=object)}) for values in moments]
+    frames.append(polars.DataFrame({"v": polars.Series([object()], dtype=polars.Object)}))
+    frames += [duckdb.sql(f"SELECT {value} AS v") for value in ["1::UHUGEINT", "['01'::BIT]", "'01:00:00+02'::TIMETZ"]]
+    for frame in frames:
+        with pytest.raises(typehop.Blocked, match="column v"):
+            typehop.write(frame, tmp_path / "a.csv")
+    assert typehop.write(pandas.DataFrame({"v": [noon.date(), None]}), tmp_path / "a.csv").rows == 2
+
+
+def test_an_empty_list_of_tables_is_not_all_of_them(tmp_path):
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    with pytest.raises(typehop.UsageError):
+        typehop.copy(tmp_path / "a.csv", tmp_path / "a.db", table=[])
+    assert typehop.copy(tmp_path / "a.csv", tmp_path / "a.db", table={"a"}).rows == 1

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -109,6 +110,62 @@ class TestLocalMode:
         )
         assert (report.rows, report.tables[0].nulled) == (3999, {"d": 2})
         assert [finding.count for finding in report.findings if finding.code == "values_nulled"] == [2]
+
+    def test_options_and_shapes_give_what_a_plain_copy_gives(self, spark, postgresql, tmp_path):
+        source, target = postgresql(), postgresql()
+        source.sql("""CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t, secret text); CREATE TABLE heir () INHERITS (t);
+            INSERT INTO t SELECT n, nullif(n + 1, 13), 'x' FROM generate_series(1, 12) n; INSERT INTO heir VALUES (99)""")
+        target.sql("CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t)")
+        both = {"table": "t", "slices": 3, "verify": True}
+        typehop.spark.copy(spark, source.url, target.url, mode="append", skip_column="secret", **both)
+        assert target.sql("SELECT count(*) FROM t") == "12"
+        (spec := tmp_path / "spec.yaml").write_text(
+            'fields: {require: {up: {expression: "rank() over (order by id)"}}}'
+        )
+        typehop.spark.copy(spark, source.url, f"{tmp_path}/ranks/", spec=spec, **both)
+        assert sorted(typehop.read(tmp_path / "ranks").read_all()["up"].to_pylist()) == list(range(1, 13))
+        assert typehop.verify(source.url, f"{tmp_path}/ranks/", table="t", spec=spec).equal
+        typehop.spark.copy(spark, source.url, target.url, into="loud", upper_case=True, **both)
+        assert target.sql('SELECT count("ID") FROM "LOUD"') == "12"
+        with pytest.raises(typehop.UsageError, match="one file"):
+            typehop.spark.copy(spark, source.url, tmp_path / "a.db", **both)
+
+    def test_slices_never_choose_types_of_their_own(self, spark, tmp_path):
+        with sqlite3.connect(tmp_path / "a.db") as source:
+            source.executescript(
+                "CREATE TABLE t (id integer PRIMARY KEY, v); INSERT INTO t VALUES (1, 1), (2, 2), (3, 'a'), (4, 'b')"
+            )
+        for call in [
+            lambda: typehop.spark.copy(spark, tmp_path / "a.db", f"{tmp_path}/t/", table="t", slices=2).rows,
+            lambda: typehop.spark.read(spark, tmp_path / "a.db", table="t", slices=2).count(),
+        ]:
+            with pytest.raises(typehop.Blocked):
+                call()
+
+    def test_a_bucket_holds_the_parts_of_one_job(self, spark, postgresql, monkeypatch):
+        source, run_all = postgresql(), typehop.spark._run_all
+        source.sql("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 4)")
+        source.sql("CREATE TABLE rival (id int PRIMARY KEY); INSERT INTO rival VALUES (9)")
+
+        def copy(table):
+            return typehop.spark.copy(spark, source.url, "s3://bench/t/", table=table, slices=2, mode="replace")
+
+        def after_a_rival(*given):
+            monkeypatch.setattr(typehop.spark, "_run_all", run_all)
+            copy("rival")
+            return run_all(*given)
+
+        with servers.minio() as variables:
+            for variable in variables:
+                monkeypatch.setenv(*variable.split("="))
+            typehop.copy(source.url, "s3://bench/t/_typehop_killed/part-00000.parquet", table="t")
+            monkeypatch.setattr(typehop.spark, "_run_all", after_a_rival)
+            with pytest.raises(typehop.Blocked, match="appeared"):
+                copy("t")
+            assert typehop.read("s3://bench/t/").read_all()["id"].to_pylist() == [9]
+            with pytest.raises(typehop.Error):
+                typehop.read("s3://bench/t/_typehop_killed/part-00000.parquet")
+            assert (copy("t").rows, typehop.read("s3://bench/t/").read_all().num_rows) == (4, 4)
 
     def test_a_task_that_keeps_failing_is_an_error_of_ours(self, spark, postgresql):
         source, target = postgresql(), postgresql()

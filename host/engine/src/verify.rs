@@ -149,7 +149,8 @@ fn compare(call: &Call, request: &VerifyRequest) -> Result<(Vec<Comparison>, Vec
     SourceParts { source, is_script: source.is_dump(), tables, names, columns }.check(call)?;
     check_target(call, target, names, false)?;
     let from = call.locate_source(source)?;
-    let to = call.locate_target(&call.locator(), target, Role::Preview)?;
+    let mut to = call.locate_target(&call.locator(), target, Role::Preview)?;
+    to.endpoint.files.may_be_in_parts = true;
     let interrupt = &call.caller.interrupt;
     let ends = [&from, &to].map(|place| Path::new(&place.endpoint.location));
     let files = ends.into_iter().chain(rejects.as_deref()).chain(columns.spec.as_deref());

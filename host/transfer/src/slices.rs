@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
-use typehop_connector::{Connector, Field, KeyRange, Scan};
+use typehop_connector::{Connector, Field, KeyRange, Scan, sees_other_rows};
 use typehop_findings::{Code, Error, Finding, Findings, Result};
-use typehop_schema::Sql;
+use typehop_plugin::Kind;
+use typehop_schema::{Column, Sql};
 
 use crate::columns::bound_field;
 use crate::lanes::{Bounds, Cut, Open};
 use crate::source_table::SourceTable;
-use crate::statements::count;
+use crate::statements::{count, own_rows};
 
 /// The rows that one process is to read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,8 +77,13 @@ impl<'a> Slicing<'a> {
         let session = source.sql_session().map_err(|error| error.within("only a database is read in slices"))?;
         let snapshot = if spread.shares_snapshot { session.safeguards().share_snapshot(session)? } else { None };
         let sql = Sql::new(session.mapper());
-        let rows = count(session, &table.scan(&[]).select(sql.syntax(), &["COUNT(*)".into()]))?;
-        let is_cut = table.query.is_none() && sql.mapper().server().protocol().is_some() && spread.slices > 1;
+        let from = match &table.query {
+            Some(_) => table.table_or_query().sql(sql.syntax()),
+            None => own_rows(session, &sql, &table.table.name)?,
+        };
+        let rows = count(session, &table.scan(&[]).select_from(sql.syntax(), &["COUNT(*)".into()], &from))?;
+        let is_cut =
+            spread.slices > 1 && sql.mapper().server().protocol().is_some() && reads_alike_in_parts(table, &sql);
         let bounds =
             if is_cut { Bounds::even(session, &table.table.name, rows.div_ceil(spread.slices))? } else { None };
         let is_plain = |bounds: &Bounds| {
@@ -104,7 +110,8 @@ impl<'a> Slicing<'a> {
             None => vec![Slice { snapshot: snapshot.clone(), ..Slice::default() }],
         };
         if slices.len() == 1 && spread.slices > 1 && rows > spread.slices {
-            let message = "it is one slice: that takes a primary key to cut, in PostgreSQL, MySQL, MariaDB or SQLite, and of integers for a comparison";
+            let message = "it is one slice: cutting takes a primary key, of integers for a comparison, in PostgreSQL, MySQL, MariaDB or SQLite, \
+                and no column of mixed types or with a window in its expression";
             findings.add(Finding::new(Code::OneJob, message).table(&table.table.name));
         }
         Ok(Self { table, rows, fingerprint: None, slices })
@@ -135,6 +142,13 @@ impl<'a> Slicing<'a> {
         }
         Ok(rows)
     }
+}
+
+/// A column of mixed values would get its type from those of each slice.
+fn reads_alike_in_parts(table: &SourceTable, sql: &Sql) -> bool {
+    let is_mixed = |column: &Column| sql.mapper().read(&column.declared).is_ok_and(|it| it.domain.kind == Kind::Any);
+    let mut expressions = table.overrides.values().filter_map(|given| given.expression.as_deref());
+    table.query.is_none() && !table.table.columns.iter().any(is_mixed) && !expressions.any(sees_other_rows)
 }
 
 /// The server's own checksum, or else one of every row.

@@ -31,7 +31,13 @@ pub fn make_way(source: &mut dyn Connector, target: &mut dyn Connector) -> Resul
 }
 
 /// Only statements can get in each other's way: a table that is written whole appears in one step.
-pub fn take_turn(target: &mut dyn Connector, source_tables: &[SourceTable], interrupt: &Interrupt) -> Result<Turn> {
+/// A slice goes into a table of its own, while the run that it belongs to has the database's turn.
+pub fn take_turn(
+    target: &mut dyn Connector,
+    source_tables: &[SourceTable],
+    is_slice: bool,
+    interrupt: &Interrupt,
+) -> Result<Turn> {
     let Some(target) = target.as_sql_session() else { return Ok(Turn(None)) };
     let sql = Sql::new(target.mapper());
     let mut waiter = Waiter { interrupt, has_said: false };
@@ -47,6 +53,7 @@ pub fn take_turn(target: &mut dyn Connector, source_tables: &[SourceTable], inte
         _ => {}
     }
     let path = match target.database_file() {
+        _ if is_slice => env::temp_dir().join(format!("typehop-turn-{:016x}", keys.first().unwrap_or(&0))),
         Some(file) => {
             let mut name = file.as_os_str().to_owned();
             name.push("-typehop-turn");

@@ -119,7 +119,7 @@ impl TypeRule for OwnText {
             }
             Kind::Array => as_hex(&format!("toJSONString({})", text_of(domain, "{}"))),
             // Its NULL has the empty text.
-            Kind::Text if is_of_many_types(value) => as_hex("if(isNull({}), NULL, toString({}))").before_write(|_| {
+            _ if is_of_many_types(value) => as_hex("if(isNull({}), NULL, toString({}))").before_write(|_| {
                 Err("a Variant or a Dynamic would guess each value's type from its text: make the column a String"
                     .into())
             }),
@@ -203,6 +203,7 @@ fn kept_object(json: &[u8]) -> Result<Vec<u8>, String> {
 fn syntax() -> Syntax {
     Syntax::new()
         .keys_enforced(false)
+        .correlated_changes(false)
         .grammar("clickhouse")
         .quote_escape("\\")
         .reserved("ALIAS CODEC FINAL FORMAT MATERIALIZED PREWHERE PROJECTION SETTINGS STATISTICS TTL")

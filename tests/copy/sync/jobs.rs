@@ -82,6 +82,14 @@ fn a_table_made_by_several_jobs_is_the_same_table() {
 }
 
 #[test]
+fn a_window_sees_the_whole_table_with_several_jobs() {
+    let (source, target, sandbox): (Postgresql, _, _) = (with(&big_table(ROWS)), Postgresql::new(), Sandbox::new());
+    sandbox.write("spec.yaml", "fields: {require: {n: {expression: \"(row_number() over (order by id))::int\"}}}");
+    sandbox.run(&["copy", source.url(), target.url(), "--spec", "spec.yaml", "--jobs", "4"]).succeeds();
+    assert_eq!(target.value("SELECT count(DISTINCT n) FROM big"), source.value("SELECT count(*) FROM big"));
+}
+
+#[test]
 fn keys_of_text_are_split_and_an_assessment_counts_every_misfit() {
     let source: Postgresql = with(
         "CREATE TABLE t (k text COLLATE \"und-x-icu\", part int, at date, PRIMARY KEY (k, part));

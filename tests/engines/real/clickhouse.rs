@@ -91,7 +91,7 @@ fn a_column_of_many_types_keeps_its_nulls_and_is_not_guessed_at() {
     server.lines("CREATE TABLE a (v Variant(String, UInt8), d Dynamic) ENGINE = Memory");
     server.lines("INSERT INTO a VALUES ('x', 7), (NULL, NULL)");
     DRIVER.sandbox().run(&["copy", &server.url, target.url(), "--verify"]).succeeds();
-    assert_eq!(target.lines("SELECT * FROM a"), ["x|7", "NULL|NULL"]);
+    assert_eq!(target.lines("SELECT quote(v), ifnull(d, 'NULL') FROM a"), ["'x'|7", "NULL|NULL"]);
     DRIVER.sandbox().run(&["copy", &server.url, &server.url, "--table", "a", "--into", "b"]).exits(4).says(&["guess"]);
 }
 
@@ -104,4 +104,7 @@ fn a_table_is_synced() {
     source.sql("UPDATE t SET n = 5 WHERE id = 1; UPDATE t SET id = 3 WHERE id = 2");
     sync();
     assert_eq!(server.lines("SELECT concat(toString(id), toString(n)) FROM t ORDER BY id"), ["15", "32"]);
+    source.sql("UPDATE t SET n = 6 WHERE id = 1; DELETE FROM t WHERE id = 3");
+    DRIVER.sandbox().run(&["copy", source.url(), &server.url, "--mode", "upsert", "--allow", "no_rollback"]).exits(2);
+    assert_eq!(server.lines("SELECT toString(sum(n)) FROM t"), ["7"]);
 }

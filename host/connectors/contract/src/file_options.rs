@@ -49,6 +49,8 @@ pub struct FileOptions {
     pub partition_by: Vec<String>,
     /// A folder that is written is one table, in parts.
     pub in_parts: bool,
+    /// So is a folder that is compared, if it holds nothing but parts.
+    pub may_be_in_parts: bool,
     /// A written file may take the place of one that exists.
     pub overwrites: bool,
 }

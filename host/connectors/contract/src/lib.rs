@@ -53,7 +53,7 @@ pub use recognition::{Recognised, Recognition, dialect_of_scheme};
 pub use registration::{Connectors, DriverStatus, JdbcTerms, LocationForm, Registration, SettingKind, TlsOption};
 pub use repertoire::{Repertoire, Repertoires};
 pub use safeguards::{Handover, NoSafeguards, Safeguards, StandIn, Undo};
-pub use scan::{KeyRange, KeyValue, Scan, TableOrQuery};
+pub use scan::{KeyRange, KeyValue, Scan, TableOrQuery, sees_other_rows};
 pub use screen::{LengthCheck, RowScreen, Screen};
 pub use secret_names::{MASK, is_secret};
 pub use secrets::{quotable_forms, redact, redact_user, scrub};

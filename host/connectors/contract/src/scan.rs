@@ -158,3 +158,8 @@ impl TableOrQuery<'_> {
         }
     }
 }
+
+/// Whether an expression's value depends on which other rows are read with its own: by a window, or by a variable of MySQL.
+pub fn sees_other_rows(expression: &str) -> bool {
+    crate::mentions(expression, "over") || expression.contains(":=")
+}

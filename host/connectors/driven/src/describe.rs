@@ -86,6 +86,9 @@ impl<L: Link> Connection<L> {
             if let Some(row) = whole_types_by_name.get(column.name.as_str()) {
                 column.declared = Declared::new(row.text(2));
             }
+            // Where a type says whether it takes NULL, one that nobody knows may do so by itself.
+            column.nullable |= self.mapper.syntax().get_nullable_type() != "{type}"
+                && self.mapper.read(&column.declared).is_ok_and(|reading| !reading.known);
         }
         Ok(columns)
     }

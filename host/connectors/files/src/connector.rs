@@ -24,6 +24,8 @@ use crate::{format, options, workbook};
 
 pub fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connector>> {
     let location = Location::new(endpoint)?;
+    let endpoint = &mut endpoint.clone();
+    endpoint.files.in_parts |= endpoint.files.may_be_in_parts && holds_only_parts(&location, endpoint);
     let (path, is_source) = (Path::new(&location.path), endpoint.role == Role::Source);
     let named = endpoint.files.format.or_else(|| format::of_path(path));
     if named.is_none() && location.form == Form::File && !(is_source && is_vague(path)) {
@@ -59,6 +61,13 @@ pub fn open(endpoint: &Endpoint, dialects: &Dialects) -> Result<Box<dyn Connecto
         column_names: HashMap::new(),
         unpublished: Unpublished::default(),
     }))
+}
+
+fn holds_only_parts(location: &Location, endpoint: &Endpoint) -> bool {
+    let mut entries =
+        if location.form == Form::Folder { location.entries(endpoint).unwrap_or_default() } else { Vec::new() };
+    entries.retain(|(path, _)| !is_hidden(path));
+    !entries.is_empty() && entries.iter().all(|(path, _)| path.starts_with("part-0"))
 }
 
 fn is_text(format: FileFormat) -> bool {

@@ -165,7 +165,8 @@ impl StagedFolder {
         for entry in self.destination.read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let is_marker = is_hidden(&name) && (name.starts_with("_SUCCESS") || name.ends_with(".crc"));
-            if !is_marker && !name.starts_with("part-") && !(name.contains('=') && entry.path().is_dir()) {
+            let is_partition = name.contains('=') && entry.path().is_dir();
+            if !is_marker && !is_partition && !name.starts_with("part-") {
                 return Err(Error::protected(format!(
                     "{} has {name} in it, which is no partition",
                     self.destination.display()

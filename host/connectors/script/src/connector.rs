@@ -10,7 +10,7 @@ use typehop_values::Batch;
 use crate::input::Input;
 use crate::rows::TableRows;
 use crate::spool::Spool;
-use crate::storing::{Session, offset_of};
+use crate::storing::Session;
 
 pub struct ScriptConnector {
     endpoint: Endpoint,
@@ -32,6 +32,16 @@ struct ScriptContents {
     objects: Vec<SchemaObject>,
     loads: Vec<Load>,
     changes: Vec<RowChange>,
+}
+
+impl ScriptContents {
+    fn changes_to<'a>(&'a self, table: &'a TableName) -> impl Iterator<Item = &'a RowChange> {
+        let first_load = self.loads.iter().find(|load| load.table == *table).map(|load| load.number);
+        self.changes.iter().filter(move |change| {
+            let has_rows = change.loads_before.is_none_or(|before| first_load.is_some_and(|first| first < before));
+            has_rows && (change.source.is_empty() || mentions(&change.source, &table.name))
+        })
+    }
 }
 
 impl ScriptConnector {
@@ -96,18 +106,12 @@ impl ScriptConnector {
     }
 
     fn session(&self) -> Result<Session> {
-        let zone =
-            ["SET TIME_ZONE", "SET TIME ZONE", "SET TIMEZONE"].into_iter().find_map(|name| self.input.setting(name));
-        let unknown = |zone| {
-            Error::failed(format!("its time zone is {zone}, and only an offset is followed")).hint("dump it in UTC")
-        };
         let script = String::from_utf8_lossy(self.script.as_deref().unwrap_or_default());
         let keeps_zero = mentions(&script, "NO_AUTO_VALUE_ON_ZERO");
         let rules = self.mapper.syntax().get_script();
         Ok(Session {
             mapper: self.mapper.clone(),
             encoding: self.input.encoding()?,
-            offset: zone.map(|zone| offset_of(zone).ok_or_else(|| unknown(zone))).transpose()?,
             findings: self.endpoint.findings.clone(),
             counts_for_zero: rules.get_zero_asks_counter() && !keeps_zero,
             rules,
@@ -145,7 +149,9 @@ impl Source for ScriptConnector {
         let table =
             contents.tables.get(name).ok_or_else(|| Error::failed(format!("the script makes no table {name}")))?;
         let mut rows = TableRows::new(&session, (table, scan.fields), deliver)?;
+        rows.knows_counters = !contents.changes_to(name).any(|change| change.is_of_counters);
         for load in contents.loads.iter().filter(|load| load.table == *name) {
+            rows.start(load);
             spool.read(load.number, &mut |piece| rows.add(load, &piece))?;
         }
         rows.flush()
@@ -196,23 +202,19 @@ impl Catalog for ScriptConnector {
     fn admit(&mut self, table: &mut Table) -> Result<()> {
         let (findings, reads_rows) = (self.endpoint.findings.clone(), self.spool.is_some());
         let may_give_computed = self.mapper.syntax().get_script().get_inserts_give_computed();
-        let ScriptContents { loads, changes, .. } = self.contents()?;
+        let contents @ ScriptContents { loads, .. } = self.contents()?;
         for column in table.columns.iter_mut().filter(|column| column.generated && reads_rows) {
             let gives = |load: &Load| load.table == table.name && load.columns.contains(&column.name);
             column.lacks_values = !(may_give_computed && loads.iter().any(gives));
         }
-        let first_load = loads.iter().find(|load| load.table == table.name).map(|load| load.number);
-        let reaches = |change: &&RowChange| {
-            let has_rows = change.loads_before.is_none_or(|before| first_load.is_some_and(|first| first < before));
-            reads_rows && has_rows && (change.source.is_empty() || mentions(&change.source, &table.name.name))
-        };
-        if let Some(RowChange { line, verb, .. }) = changes.iter().find(reaches) {
+        let change = contents.changes_to(&table.name).find(|change| reads_rows && !change.is_of_counters);
+        if let Some(RowChange { line, verb, .. }) = change {
             let message = format!(
                 "the {verb} statement at line {line} may change the rows of {}, and only a server could follow it",
                 table.name
             );
             let finding = Finding::new(Code::ValuesAltered, message).named_table(&table.name);
-            findings.add(finding.advice("run the script on a server, and copy from there"));
+            findings.add(finding.advice("run the script on a server, and copy from there; here it can only be passed over, with any rows that it adds"));
         }
         Ok(())
     }

@@ -10,7 +10,8 @@ use typehop_text::{Encoding, decode_stream};
 const HEAD_BYTES: u64 = 16 << 10;
 
 /// How each tool starts its dumps, their dialect, and what it writes near their end.
-const TOOLS: [(&str, &str, &str); 4] = [
+const TOOLS: [(&str, &str, &str); 5] = [
+    ("-- phpMyAdmin SQL Dump", "mysql", ""),
     ("-- MariaDB dump", "mariadb", "-- Dump completed"),
     ("-- MySQL dump", "mysql", "-- Dump completed"),
     ("-- PostgreSQL database dump", "postgresql", "-- PostgreSQL database dump complete"),
@@ -56,14 +57,21 @@ impl Input {
     }
 
     pub fn dialect(&self) -> Option<&'static str> {
-        let is_mariadb = self.head.lines().take(8).any(|line| line.starts_with("--") && line.contains("MariaDB"));
+        let is_mariadb = self.head.lines().take(12).any(|line| line.starts_with("--") && line.contains("MariaDB"));
         self.tool().map(|(_, dialect, _)| if is_mariadb { "mariadb" } else { dialect })
     }
 
-    /// A dump that is cut between two statements would load as if it were whole.
+    /// A dump that is cut between two statements would load as if it were whole. One file may hold several.
     pub fn check_end(&self, script: &[u8]) -> Result<()> {
-        match self.tool().filter(|(.., end)| !String::from_utf8_lossy(script).lines().any(|line| line.starts_with(end)))
-        {
+        let script = String::from_utf8_lossy(script);
+        let count = |start: &str| script.lines().filter(|line| line.starts_with(start)).count();
+        // A mark that is a statement may be in any script.
+        let is_looked_for = |tool: &&(&str, &str, &str)| tool.0.starts_with("--") || self.tool() == Some(tool);
+        let is_cut = |(start, _, end): &&(&str, &str, &str)| {
+            let ends_among_starts = if end.starts_with(start) { count(end) } else { 0 };
+            count(start) - ends_among_starts > count(end)
+        };
+        match TOOLS.iter().filter(is_looked_for).find(is_cut) {
             Some((.., end)) => Err(Error::failed(format!("it lacks the line `{end}`, with which such a dump ends"))
                 .hint("it is cut short: fetch or dump it again")),
             None => Ok(()),
@@ -71,7 +79,7 @@ impl Input {
     }
 
     /// The value that its first lines give a setting, such as `SET NAMES`.
-    pub fn setting(&self, start: &str) -> Option<&str> {
+    fn setting(&self, start: &str) -> Option<&str> {
         let at = self.head.to_ascii_uppercase().find(start)? + start.len();
         self.head[at..].trim_start_matches([' ', '=', '\'']).split([' ', '\'', ';', '\n']).next()
     }

@@ -16,6 +16,8 @@ pub struct TableRows<'a> {
     storers: Vec<Storer<'a>>,
     /// For each field, the next value of its counter.
     counters: Vec<i128>,
+    /// Nothing that is not followed has moved them.
+    pub knows_counters: bool,
     builder: BatchBuilder,
     deliver: &'a mut dyn FnMut(Batch) -> Result<()>,
 }
@@ -38,11 +40,16 @@ impl<'a> TableRows<'a> {
             table,
             fields,
             counters: columns.iter().map(first).collect(),
+            knows_counters: true,
             columns,
             storers: fields.iter().map(|field| Storer::new(session, field)).collect(),
             builder: BatchBuilder::new(fields.iter().map(|field| &field.reading.domain)),
             deliver,
         })
+    }
+
+    pub fn start(&mut self, load: &Load) {
+        self.storers.iter_mut().for_each(|storer| storer.follow(&load.settings));
     }
 
     pub fn add(&mut self, load: &Load, piece: &Piece<'_>) -> Result<()> {
@@ -62,7 +69,9 @@ impl<'a> TableRows<'a> {
                 add(self, &row, &|| piece.line + at)
             });
         }
-        let mut tuples = Tuples::new(piece.text, &self.session.rules);
+        let usual = &self.session.rules;
+        let rules = load.settings.backslashes.map(|escapes| usual.clone().backslash_strings(escapes));
+        let mut tuples = Tuples::new(piece.text, rules.as_ref().unwrap_or(usual));
         let line_of = |tuples: &Tuples<'_>| piece.line + tuples.before().matches('\n').count();
         while tuples.next_row(&mut row).map_err(|cause| fault(line_of(&tuples), &cause))? {
             add(self, &row, &|| line_of(&tuples))?;
@@ -100,7 +109,9 @@ impl<'a> TableRows<'a> {
             let is_counted = column.identity.is_some();
             let made;
             let literal = match given {
-                Literal::Null if !is_counted => given,
+                Literal::Null if !is_counted || column.nullable && !self.session.rules.get_counters_follow_values() => {
+                    given
+                }
                 Literal::Number(zero) if is_counted && self.session.counts_for_zero && zero == "0" => {
                     made = self.default_of(at, column);
                     &made
@@ -126,6 +137,7 @@ impl<'a> TableRows<'a> {
 
     fn default_of<'c>(&mut self, at: usize, column: &'c Column) -> Literal<'c> {
         match (&column.default, column.identity.or(self.fields[at].reading.serial.then(Identity::default))) {
+            (_, Some(_)) if !self.knows_counters => Literal::Unknown("the next of a moved or shared counter"),
             (_, Some(identity)) => {
                 let next = self.counters[at];
                 self.counters[at] += identity.stepping.map_or(1, |it| it.step);

@@ -20,9 +20,10 @@ pub fn plain_number(text: &str) -> Cow<'_, str> {
     Cow::Owned([sign, zero, digits].concat())
 }
 
-/// A date that starts with its year, as in `1962/2/18`, which every server reads alike.
+/// A date that starts with its year, as in `1962/2/18`, which every server reads alike, or one that ends
+/// with it in the `order` that is set.
 #[inline]
-pub fn padded_moment(text: &str, kind: Kind) -> Cow<'_, str> {
+pub fn padded_moment<'a>(text: &'a str, kind: Kind, order: Option<&str>) -> Cow<'a, str> {
     let (date, clock) = text.split_at(text.find([' ', 'T']).unwrap_or(text.len()));
     // A date column takes a midnight.
     let clock = if kind == Kind::Date && clock.chars().all(|letter| " T0:.".contains(letter)) { "" } else { clock };
@@ -31,6 +32,12 @@ pub fn padded_moment(text: &str, kind: Kind) -> Cow<'_, str> {
     }
     match Vec::from_iter(date.split(['-', '/', '.']))[..] {
         [year, month, day] if year.len() == 4 => Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}")),
+        [month, day, year] if year.len() == 4 && order == Some("mdy") => {
+            Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}"))
+        }
+        [day, month, year] if year.len() == 4 && order == Some("dmy") => {
+            Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}"))
+        }
         [all] if all.len() == 8 && all.bytes().all(|byte| byte.is_ascii_digit()) => {
             Cow::Owned(format!("{}-{}-{}{clock}", &all[..4], &all[4..6], &all[6..]))
         }

@@ -8,7 +8,7 @@ use typehop_driven_connector::arrays::{self, Tree};
 use typehop_driven_connector::settle;
 use typehop_findings::{Code, Finding, Findings};
 use typehop_plugin::{Domain, Kind, ScriptSyntax, Special, Zone};
-use typehop_sql::{Literal, original_bytes};
+use typehop_sql::{Literal, Settings, original_bytes};
 use typehop_text::Encoding;
 use typehop_types::{Declared, Mapper};
 use typehop_values::{BatchBuilder, Cell, Conversion, Misfit, Values, ValuesBuilder, parse};
@@ -19,8 +19,6 @@ use crate::spellings::{array_tree, bits_of, bytea, padded_moment, plain_number};
 pub struct Session {
     pub mapper: Mapper,
     pub encoding: Encoding,
-    /// Seconds east of UTC, if the script sets its zone.
-    pub offset: Option<i32>,
     pub findings: Findings,
     pub rules: ScriptSyntax,
     /// A zero asks a counter for its next value.
@@ -36,6 +34,9 @@ pub struct Storer<'a> {
     casts: HashMap<String, Option<i32>>,
     scratch: String,
     has_assumed_zone: bool,
+    settings: Settings,
+    /// Of the zone that is set, in seconds east of UTC, if it has just one.
+    offset: Option<i32>,
 }
 
 type Stored = Result<(), String>;
@@ -54,7 +55,15 @@ impl<'a> Storer<'a> {
             casts: HashMap::new(),
             scratch: String::new(),
             has_assumed_zone: false,
+            settings: Settings::default(),
+            offset: None,
         }
+    }
+
+    pub fn follow(&mut self, settings: &Settings) {
+        let sign = |zone: &str| if self.rules.get_posix_zones() && zone.contains(':') { -1 } else { 1 };
+        self.offset = settings.zone.as_ref().and_then(|zone| Some(offset_of(zone)? * sign(zone)));
+        self.settings = settings.clone();
     }
 
     fn domain(&self) -> &'a Domain {
@@ -158,7 +167,16 @@ impl<'a> Storer<'a> {
                 return Ok(());
             }
             Kind::Array => Cow::Owned(self.array(text).ok_or_else(|| self.refusal(text))?),
-            Kind::Date | Kind::Timestamp => padded_moment(text, domain.kind),
+            Kind::Date | Kind::Timestamp => {
+                let order = self.settings.date_order.as_deref();
+                // There the order holds even for a date that starts with its year.
+                let is_swapped = is_in_ticks(self.session, domain) && matches!(order, Some("dmy" | "ydm" | "dym"));
+                let starts_with_year = text.find(['-', '/', '.']) == Some(4) && !text.contains('T');
+                if is_swapped && starts_with_year {
+                    return Err(self.refusal(text));
+                }
+                padded_moment(text, domain.kind, order)
+            }
             Kind::Decimal if text.contains('$') => Cow::Owned(text.replace(['$', ','], "")),
             Kind::Integer | Kind::Decimal => plain_number(text),
             _ => Cow::Borrowed(text),
@@ -176,8 +194,11 @@ impl<'a> Storer<'a> {
         if let (Cell::Timestamp { seconds, .. }, Zone::Instant) = (&mut cell, domain.zone)
             && !text.get(10..).is_some_and(|clock| clock.contains(['+', '-', 'Z']))
         {
-            *seconds -= i64::from(self.session.offset.unwrap_or(0));
-            if self.session.offset.is_none() && !std::mem::replace(&mut self.has_assumed_zone, true) {
+            if let (Some(zone), None) = (&self.settings.zone, self.offset) {
+                return Err(format!("it has no offset, and only a server could follow the time zone {zone}"));
+            }
+            *seconds -= i64::from(self.offset.unwrap_or(0));
+            if self.offset.is_none() && !std::mem::replace(&mut self.has_assumed_zone, true) {
                 let message =
                     format!("the script names no time zone, so column {} is taken to be in UTC", self.field.name);
                 self.session.findings.add(Finding::new(Code::SettingAssumed, message));
@@ -235,7 +256,7 @@ impl<'a> Storer<'a> {
             return checked;
         }
         let own = |Misfit { row, reason }| {
-            (row, format!("its own {} does not hold it as it is: {reason}", self.field.reading.column_type))
+            (row, format!("its own {} does not hold it as it is written: {reason}", self.field.reading.column_type))
         };
         let mut reasons: HashMap<usize, String> = misfits.into_iter().map(own).collect();
         reasons.extend(values.unreadable.iter().map(|it| (it.row, it.reason.clone())));
@@ -259,7 +280,7 @@ fn is_in_ticks(session: &Session, domain: &Domain) -> bool {
 }
 
 /// `+02:00`, or a name of UTC.
-pub fn offset_of(zone: &str) -> Option<i32> {
+fn offset_of(zone: &str) -> Option<i32> {
     let offset = if ["UTC", "GMT"].contains(&zone.to_uppercase().as_str()) { "Z" } else { zone };
     match parse(&format!("00:00:00{offset}"), &Domain::time(0))? {
         Cell::Time { offset, .. } => offset,

@@ -131,6 +131,10 @@ fn check_slices(request: &CopyRequest, plan: &Plan, is_to_files: bool) -> Result
         )
         .hint("use the modes create, append or replace, with the policies stop or null"));
     }
+    if !request.target.file.partition_by.is_empty() {
+        return Err(Error::usage("⟨option:partition-by⟩ does not go with slices, each of which is one file")
+            .hint("leave it out"));
+    }
     spreading::one_table(plan.jobs.len())
 }
 

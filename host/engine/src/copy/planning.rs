@@ -50,7 +50,7 @@ pub fn plan(call: &Call, request: &CopyRequest, role: Role) -> Result<Planned> {
     }
     let chosen = Chosen::read(call, request, (&spec, choice), source.as_mut(), target.as_ref())?;
     let turn = if role == Role::Target {
-        Some(transfer::take_turn(target.as_mut(), &chosen.tables, interrupt)?)
+        Some(transfer::take_turn(target.as_mut(), &chosen.tables, request.source.slice.is_some(), interrupt)?)
     } else {
         None
     };

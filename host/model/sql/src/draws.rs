@@ -4,6 +4,7 @@ use typehop_schema::{Column, DefaultValue, Identity, OwnSequence, SchemaObject, 
 use typehop_types::Mapper;
 
 use crate::counter::Counter;
+use crate::dump::RowChange;
 use crate::reader::ScriptReader;
 use crate::sequences::{ScriptSequence, Sequences, sequence_of_default, usual_name};
 
@@ -33,6 +34,9 @@ pub(crate) fn settle_sequences(reader: &mut ScriptReader) -> Vec<SchemaObject> {
             let written = column.default.take();
             column.identity = Some(Identity::default());
             let Some(at) = drawn else { continue };
+            if draws[at] > 1 {
+                reader.changes.all.push(RowChange::of_counters(0, &table.name.name, None));
+            }
             let ScriptSequence { name, counter, .. } = &sequences.all[at];
             column.identity = Some(counter.identity(mapper, Identity::default()));
             if stays(at) {

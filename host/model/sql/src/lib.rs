@@ -42,7 +42,7 @@ mod type_statements;
 mod user_types;
 
 pub use character_set::in_character_set;
-pub use dump::{Keep, Literal, Load, Piece, RowChange, Tuples, copied_fields, original_bytes, sort_script};
+pub use dump::{Keep, Literal, Load, Piece, RowChange, Settings, Tuples, copied_fields, original_bytes, sort_script};
 pub use for_server::statements_for_server;
 pub use key_triggers::KeyTrigger;
 pub use left_out::LeftOut;

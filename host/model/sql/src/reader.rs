@@ -9,7 +9,7 @@ use typehop_schema::{Column, Lexer, SchemaObject, Sql, TableFilter, TableName};
 use typehop_types::{Declared, Mapper};
 
 use crate::cursor::Cursor;
-use crate::dump::{Load, RowChange};
+use crate::dump::{Load, RowChanges, SettingsSoFar};
 use crate::left_out::LeftOut;
 use crate::sequences::Sequences;
 use crate::tables::{ScriptTables, TableId};
@@ -32,11 +32,10 @@ pub(crate) struct ScriptReader<'a> {
     /// The tables that are left out, by lower-case name, so that no more is said of them.
     pub passed_over: HashMap<String, TableName>,
     pub loads: Vec<Load>,
-    pub changes: Vec<RowChange>,
+    pub changes: RowChanges,
+    pub settings: SettingsSoFar,
     /// Of the statement being read.
     pub line: usize,
-    /// Of the start of a transaction that has not ended.
-    pub open_transaction: Option<usize>,
     /// Where a name without a schema is looked for. New objects go in the first.
     search_path: Vec<String>,
     wanted: &'a TableFilter,
@@ -58,9 +57,9 @@ impl<'a> ScriptReader<'a> {
             definitions: IndexMap::new(),
             passed_over: HashMap::new(),
             loads: Vec::new(),
-            changes: Vec::new(),
+            changes: RowChanges::default(),
+            settings: SettingsSoFar::default(),
             line: 1,
-            open_transaction: None,
             search_path: Vec::new(),
             wanted,
         }

@@ -63,7 +63,7 @@ pub fn read_script(bytes: &[u8], mapper: &Mapper, wanted: &TableFilter) -> Resul
     Ok(Script {
         tables,
         loads,
-        changes: reader.changes,
+        changes: reader.changes.all,
         left_out: reader.left_out,
         objects: sequences.into_iter().chain(reader.definitions.into_values()).collect(),
     })

@@ -7,6 +7,7 @@ use std::thread;
 
 use typehop_connector::{
     Canceller, Catalog, Connector, KeyRange, Scan, Security, Sink, Source, SqlSession, TableOrQuery, Versions,
+    sees_other_rows,
 };
 use typehop_findings::{Error, Result};
 use typehop_schema::{Table, TableName};
@@ -72,9 +73,10 @@ impl Splitting {
 
 impl Source for Splitting {
     fn read(&mut self, scan: &Scan<'_>, deliver: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
+        let is_whole = scan.fields.iter().filter_map(|field| field.expression.as_deref()).any(sees_other_rows);
         let table = match scan.from {
             TableOrQuery::Table(table)
-                if scan.range.is_none() && scan.order.is_empty() && !self.lanes.whole.contains(table) =>
+                if scan.range.is_none() && scan.order.is_empty() && !is_whole && !self.lanes.whole.contains(table) =>
             {
                 table
             }

@@ -210,5 +210,7 @@ fn give_way_to_nulls(source: &mut dyn Connector, table: &TableName, column: &mut
 fn has_null(source: &mut dyn Connector, table: &TableName, column: &Column) -> Result<bool> {
     let sql = Sql::new(source.mapper());
     let query = format!("SELECT count(*) FROM {} WHERE {} IS NULL", sql.table(table), sql.name(&column.name));
-    Ok(single_number(source.sql_session()?, &query)? != Some(0))
+    // A dump cannot be asked. Any NULL in it is then a misfit.
+    let Some(session) = source.as_sql_session() else { return Ok(false) };
+    Ok(single_number(session, &query)? != Some(0))
 }

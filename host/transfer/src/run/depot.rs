@@ -57,9 +57,18 @@ impl<'a> Worker<'a> {
         let Run { plan, options, .. } = self.run;
         if let Some(spread) = &options.spread {
             let position = unit.jobs[0];
-            if unit.migrates || plan.undo(position) != Undo::Rollback || plan.jobs[position].gate.is_some() {
-                return Err(Error::usage("slices cannot go into a table that is altered, or that has no transactions")
+            if unit.migrates {
+                return Err(Error::usage("slices cannot go into a table that is altered")
                     .hint("alter it first, with a copy of no rows"));
+            }
+            let is_file = self.session()?.database_file().is_some();
+            if is_file || plan.undo(position) != Undo::Rollback || plan.jobs[position].gate.is_some() {
+                let what = if is_file {
+                    "a database that is one file"
+                } else {
+                    "a table that has no transactions or refuses single rows"
+                };
+                return Err(Error::usage(format!("slices cannot go into {what}")).hint("copy it without Spark"));
             }
             return self.stock_by_slices(position, spread);
         }
@@ -141,7 +150,8 @@ impl<'a> Worker<'a> {
         let blueprint = self.blueprint(position, false)?;
         let name = blueprint.job.target.name.clone();
         if !self.make_depot(&blueprint)? {
-            return Err(Error::failed(format!("cannot make the table {name}, in which a slice's rows are to wait")));
+            return Err(Error::failed(format!("cannot make the table {name}, in which a slice's rows are to wait"))
+                .hint("the user must be allowed to create tables beside the target"));
         }
         let (built_ahead, others, counts, harvest) = Default::default();
         let first = Depot { name: name.clone(), is_the_table: false, built_ahead, others, counts, harvest };
@@ -271,9 +281,16 @@ impl<'a> Worker<'a> {
         depot.hand_over(harvest)?;
         let columns =
             Vec::from_iter(job.columns.iter().map(|pair| (pair.target.name.as_str(), pair.target.name.as_str())));
-        let insert = |from| insert_from(&self.run.plan.sql, (&job.target, under), from, &columns);
-        let (statements, counts) =
-            ([&depot.name].into_iter().chain(&depot.others).flat_map(insert).collect(), depot.counts.clone());
+        let sql = &self.run.plan.sql;
+        let insert = |from| insert_from(sql, (&job.target, under), from, &columns);
+        // A key is checked when a statement ends, so rows that point at each other must come in one.
+        let points_at_itself = job.target.foreign_keys.iter().any(|key| key.parent.name == job.target.name.name);
+        let gather = |other| format!("INSERT INTO {} SELECT * FROM {}", sql.table(&depot.name), sql.table(other));
+        let statements = match points_at_itself && !matches!(job.action, Action::Create(_)) {
+            true => depot.others.iter().map(gather).chain(insert(&depot.name)).collect(),
+            false => [&depot.name].into_iter().chain(&depot.others).flat_map(insert).collect(),
+        };
+        let counts = depot.counts.clone();
         let failed = |error: Error| {
             error.within(format_args!("cannot write {}", job.target.name)).in_table(&job.source.table.name)
         };

@@ -236,6 +236,13 @@ impl<'a> Merger<'a> {
     fn get_ready(&mut self, worker: &mut Worker<'a>) -> Result<()> {
         let Run { plan, options, board, .. } = self.run;
         for table in &mut self.tables {
+            let is_stuck = table.changes.as_ref().is_some_and(takes_rows_out) && !can_be_filled_anew(table.job);
+            if is_stuck && !plan.sql.syntax().get_correlated_changes() {
+                let (name, dialect) = (&table.job.target.name, plan.sql.mapper().id());
+                let message = format!("rows of {name} differ, and {dialect} cannot change them by their keys");
+                let finding = Finding::new(Code::Refused, message).named_table(&table.job.source.table.name);
+                return Err(finding.advice("sync a table that has only the source's rows and columns").into());
+            }
             let (address, moves_rows) = (table.survey.address.clone(), self.way == Way::AnyOrder);
             table.mender =
                 Some(Mender::new((table.job, plan.on_misfit), &plan.sql, address, moves_rows, options.interrupt())?);
@@ -273,17 +280,23 @@ impl<'a> Merger<'a> {
             true => error,
             false => error.within(format_args!("cannot write {}", job.target.name)).in_table(&job.source.table.name),
         };
+        if !run.plan.sql.syntax().get_correlated_changes() {
+            return due.iter_mut().try_for_each(|(job, mender, changes)| {
+                let mended =
+                    if takes_rows_out(changes) { mender.delete_all(target) } else { mender.insert(target, changes) };
+                mended.map_err(|error| failed(job, error))
+            });
+        }
         // A row goes early, to free its unique values, unless others may have yet to stop pointing at it.
         for (job, mender, changes) in due.iter_mut().rev().filter(|(job, ..)| is_free || !is_parent(job)) {
             mender.delete(target, changes).map_err(|error| failed(job, error))?;
         }
         for (job, mender, changes) in &mut due {
             run.options.interrupt().check()?;
-            let is_hopeless =
-                way == Way::AnyOrder && round == LAST_RESORT && changes.counts.updated + changes.counts.deleted > 0;
+            let is_hopeless = way == Way::AnyOrder && round == LAST_RESORT && takes_rows_out(changes);
             let points_at_itself = job.target.foreign_keys.iter().any(|key| key.parent.name == job.target.name.name);
             let mut write = || {
-                if is_hopeless && !job.action.keeps_other_rows() && job.unwritten_columns().next().is_none() {
+                if is_hopeless && can_be_filled_anew(job) {
                     return mender.delete_all(target);
                 }
                 if points_at_itself && !is_free {
@@ -396,4 +409,13 @@ fn is_unique(table: &Table, column: &String) -> bool {
         || table.indexes.iter().any(|index| index.unique && index.columns.contains(column))
         || table.special_indexes.iter().any(|index| index.unique)
         || !table.clauses.iter().all(|clause| clause.is_setting)
+}
+
+fn takes_rows_out(changes: &Changes) -> bool {
+    changes.counts.updated + changes.counts.deleted > 0
+}
+
+/// Whether the source has all that the table is to hold.
+fn can_be_filled_anew(job: &Job) -> bool {
+    !job.action.keeps_other_rows() && job.unwritten_columns().next().is_none()
 }

@@ -6,6 +6,7 @@ use chrono::format::{Parsed, StrftimeItems, parse};
 use typehop_connector::FileOptions;
 use typehop_findings::{Code, Error, Finding, Result};
 
+use super::spelling::looks_typed;
 use super::survey::Survey;
 use crate::part::Part;
 
@@ -40,9 +41,9 @@ impl ColumnRule {
         let value = value.trim();
         match &self.date_format {
             _ if value.is_empty() => None,
-            Some(format) => {
-                Some(moment(value, format).ok_or_else(|| format!("`{value:.60}` is not in the format {format}")))
-            }
+            Some(format) => Some(moment(value, format).ok_or_else(|| {
+                format!("`{value:.60}` is not in the format {format}, or that gives no whole date or time")
+            })),
             None if self.is_money => Some(self.amount(value)),
             None => None,
         }
@@ -54,17 +55,23 @@ impl ColumnRule {
         {
             return Err(format!("`{value:.60}` is in another currency than the values before it"));
         }
-        let bare = value.replace(CURRENCIES, "").replace(' ', "");
-        Ok(bare
-            .strip_prefix('(')
-            .and_then(|rest| rest.strip_suffix(')'))
-            .map_or(bare.clone(), |debt| format!("-{debt}")))
+        let bare = value.replace(CURRENCIES, "");
+        let debt = bare.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        // A space may part thousands, which a no-break space does in every convention.
+        let number = format!("{}{}", debt.map_or("", |_| "-"), debt.unwrap_or(&bare).trim().replace(' ', "\u{a0}"));
+        let is_number = looks_typed(&number)
+            && !number.trim_start_matches('-').contains(|it: char| it.is_alphabetic() || "-/:".contains(it));
+        if is_number { Ok(number) } else { Err(format!("`{value:.60}` is no amount of money")) }
     }
 }
 
 fn moment(value: &str, format: &str) -> Option<String> {
     let mut parsed = Parsed::new();
-    parse(&mut parsed, value, StrftimeItems::new(format)).ok()?;
+    // The library's `%f` counts nanoseconds, and its `%Y` takes a year of two digits as it stands.
+    parse(&mut parsed, value, StrftimeItems::new(&format.replace(".%f", "%.f"))).ok()?;
+    if parsed.year().is_some_and(|year| !value.contains(&format!("{year:04}"))) {
+        return None;
+    }
     let mut text = String::new();
     let written = match (parsed.timestamp().or(parsed.offset().map(i64::from)), parsed.minute()) {
         (Some(_), _) => write!(text, "{}", parsed.to_datetime().ok()?.format("%Y-%m-%d %H:%M:%S%.f%:z")),
@@ -75,7 +82,14 @@ fn moment(value: &str, format: &str) -> Option<String> {
     written.ok().map(|()| text)
 }
 
-pub fn refuse_unknown_columns(options: &FileOptions, survey: &Survey, file: &Part) -> Result<()> {
+pub fn check_rules(options: &FileOptions, survey: &Survey, file: &Part) -> Result<()> {
+    for (_, format) in &options.date_formats {
+        if format.contains("%Z") || format.replace(".%f", "").contains("%f") {
+            return Err(Error::usage(format!("⟨option:date-format⟩ cannot read {format} exactly")).hint(
+                "a fraction of a second is `.%f`; a zone is an offset, `%z`, since a name such as CST has several",
+            ));
+        }
+    }
     let pairs = options.nulls_in.iter().chain(&options.date_formats).map(|(column, _)| column);
     match pairs.chain(&options.money).find(|column| !survey.names.contains(*column)) {
         Some(name) => Err(Error::usage(format!("{file} has no column `{name}`")).suggest(name, &survey.names)),

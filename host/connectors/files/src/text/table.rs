@@ -8,7 +8,7 @@ use typehop_findings::{Code, Error, Finding, Result};
 use typehop_schema::Column;
 use typehop_types::Mapper;
 
-use super::by_column::{Habit, refuse_unknown_columns};
+use super::by_column::{Habit, check_rules};
 use super::chunk::Mark;
 use super::files::TextFiles;
 use super::infer;
@@ -85,7 +85,7 @@ pub fn open(
         notes.add(of_blank_rows(&files.parts[0], blank_rows, keeps_blank_rows).sample(blank_lines));
     }
     tallies.resize_with(survey.names.len(), ColumnTally::default);
-    refuse_unknown_columns(options, &survey, &files.parts[0])?;
+    check_rules(options, &survey, &files.parts[0])?;
     let (columns, inferred) = infer::columns(&files, &survey, &tallies, has_nul, mapper, notes.role)?;
     findings.extend(inferred);
     for (at, name) in survey.names.iter().enumerate() {

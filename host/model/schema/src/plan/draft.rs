@@ -256,6 +256,8 @@ impl<'a> Draft<'a> {
             column.declared.domain = draft.written.domain.clone().map(Box::new);
         }
         plan.table.columns.push(column);
+        // Its own words say whether it takes NULL.
+        let is_kept_unknown = !draft.reading.known && draft.written.column_type == draft.source.declared.column_type;
         plan.columns.push(ColumnPlan {
             source: draft.source.name.clone(),
             name: draft.name.clone(),
@@ -265,7 +267,9 @@ impl<'a> Draft<'a> {
                 name: draft.name.clone(),
                 column_type: draft.spelled(),
                 nullable,
-                takes_no_wrapper: draft.options.ddl.is_some() || is_collection(draft.written.domain.as_ref()),
+                takes_no_wrapper: draft.options.ddl.is_some()
+                    || is_kept_unknown
+                    || is_collection(draft.written.domain.as_ref()),
                 default,
                 identity: if brings_its_counter() { None } else { identity.map(|identity| identity.next.unwrap_or(1)) },
             },

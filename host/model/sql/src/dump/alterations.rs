@@ -32,13 +32,12 @@ pub(crate) fn replace_table(reader: &mut ScriptReader, id: TableId, mut new: Scr
     }
     if new.name != old.name {
         let name = old.name.name.to_lowercase();
-        for change in reader.changes.iter_mut().filter(|change| change.source.to_lowercase().contains(&name)) {
+        for change in reader.changes.all.iter_mut().filter(|change| change.source.to_lowercase().contains(&name)) {
             change.source += &format!(" {}", new.name.name);
         }
     }
     if has_rows && is_beyond_reach {
-        let source = new.name.name.clone();
-        reader.changes.push(RowChange { line: reader.line, verb: "ALTER".into(), source, loads_before: None });
+        reader.changes.all.push(RowChange::new(reader.line, "ALTER", &new.name.name, None));
     }
     reader.tables.replace(id, new);
 }

@@ -243,6 +243,8 @@ impl<'a> Tuples<'a> {
             }
             _ => Cow::Borrowed(inner),
         };
+        let is_continued = self.rules.get_continued_strings() && text.contains('\\');
+        let text = if is_continued { text.replace("\\\r\n", "").replace("\\\n", "").into() } else { text };
         let is_padded = self.rules.get_national_strings_are_padded() && is_any(prefix, "N");
         Some(Literal::Text(if is_padded { text.trim_end_matches(' ').to_owned().into() } else { text }))
     }

@@ -28,7 +28,14 @@ pub type Keep<'a> = &'a mut dyn FnMut(Piece<'_>) -> Result<()>;
 
 /// Gives the script without its rows, and with its lines where they were. Without `keep` the rows are only counted.
 pub fn sort_script(input: &mut dyn BufRead, syntax: &Syntax, keep: Option<Keep<'_>>) -> Result<Vec<u8>> {
-    let mut sorter = Sorter { rules: syntax.get_script(), keep, rest: String::new(), loads: 0, last_head: None };
+    let mut sorter = Sorter {
+        syntax: syntax.clone(),
+        rules: syntax.get_script(),
+        keep,
+        rest: String::new(),
+        loads: 0,
+        last_head: None,
+    };
     let (mut window, mut line, mut delimiter) = (String::new(), 1, ";".to_owned());
     let mut is_in_copy = false;
     loop {
@@ -109,6 +116,7 @@ fn fill(input: &mut dyn BufRead, window: &mut String) -> Result<bool> {
 }
 
 struct Sorter<'a> {
+    syntax: Syntax,
     rules: ScriptSyntax,
     keep: Option<Keep<'a>>,
     rest: String,
@@ -120,6 +128,9 @@ struct Sorter<'a> {
 impl Sorter<'_> {
     fn take(&mut self, statement: &Statement<'_>) -> Result<()> {
         let source = statement.source;
+        if let Some(inserts) = self.plain_block(statement) {
+            return self.take_block(source, &inserts);
+        }
         let Some((head, rows)) = self.parts_of(statement) else {
             self.last_head = None;
             self.rest += source;
@@ -141,6 +152,34 @@ impl Sorter<'_> {
         if self.keep.is_some() || !statement.has_rows {
             self.rest.extend(std::iter::repeat_n('\n', lines_in(source)));
         }
+        Ok(())
+    }
+
+    /// The statements of a block that does nothing but insert rows.
+    fn plain_block<'s>(&self, block: &Statement<'s>) -> Option<Vec<Statement<'s>>> {
+        if self.keep.is_none() || !block.is_routine || !is_any(block.verb, "BEGIN") {
+            return None;
+        }
+        let inside = block.source.get(block.verb.len()..)?;
+        let mut splitter = Splitter::in_window(inside, &self.syntax, (";", block.line), true);
+        let mut statements =
+            std::iter::from_fn(|| splitter.next_statement().transpose()).collect::<Result<Vec<_>>>().ok()?;
+        statements.pop_if(|last| is_any(last.source.trim(), "END"))?;
+        statements.retain(|statement| !is_any(statement.source.trim(), "COMMIT"));
+        statements.iter().all(|statement| self.parts_of(statement).is_some()).then_some(statements)
+    }
+
+    /// Of all else in the block, only the ends of its lines are kept.
+    fn take_block(&mut self, block: &str, inserts: &[Statement<'_>]) -> Result<()> {
+        let mut taken = 0;
+        for insert in inserts {
+            let start = insert.source.as_ptr() as usize - block.as_ptr() as usize;
+            self.rest += &"\n".repeat(lines_in(&block[taken..start]));
+            self.take(insert)?;
+            self.rest.push(';');
+            taken = start + insert.source.len();
+        }
+        self.rest += &"\n".repeat(lines_in(&block[taken..]));
         Ok(())
     }
 
