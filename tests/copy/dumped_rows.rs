@@ -207,7 +207,8 @@ fn settings_hold_for_the_rows_that_follow_them() {
 
 #[test]
 fn rows_that_depend_on_running_the_script_are_a_blocker() {
-    let rows = |dialect, script: &str| rows_of(dialect, &format!("CREATE TABLE t (n int);\n{script}"), &[]);
+    let rows =
+        |dialect, script: &str| rows_of(dialect, &format!("CREATE TABLE t (n int);\n{script}"), &["--table", "t"]);
     let row = "INSERT INTO t VALUES (1);";
     for (dialect, script) in [
         ("sqlserver", format!("IF 1 = 0\n{row}")),
@@ -218,6 +219,8 @@ fn rows_that_depend_on_running_the_script_are_a_blocker() {
         ("postgresql", "\\i rows.sql".into()),
         ("mysql", format!("CREATE PROCEDURE p() {row} CALL p();")),
         ("mysql", format!("CREATE TRIGGER up BEFORE INSERT ON t FOR EACH ROW SET new.n = 2; {row}")),
+        ("mysql", format!("SET @a = 1\n{row}")),
+        ("postgresql", format!("CREATE TABLE u (n int)\n{row}")),
         ("sqlite", ".import rows.csv t".into()),
         ("oracle", format!("BEGIN\nIF 1 = 0 THEN {row} END IF;\nEND;\n/")),
     ] {
@@ -233,6 +236,8 @@ fn rows_that_depend_on_running_the_script_are_a_blocker() {
     }
     let (start, end) = ("-- PostgreSQL database dump\n", "-- PostgreSQL database dump complete\n");
     rows("postgresql", &format!("{start}{end}{start}{row}\n")).exits(1).says(&["cut short"]);
+    rows("postgresql", &format!("{start}{row}\n{start}{end}")).exits(1).says(&["cut short"]);
+    rows("postgresql", &format!("{start}{start}{row}\n{end}")).succeeds();
 }
 
 #[test]

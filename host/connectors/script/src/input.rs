@@ -64,13 +64,9 @@ impl Input {
     /// A dump that is cut between two statements would load as if it were whole. One file may hold several.
     pub fn check_end(&self, script: &[u8]) -> Result<()> {
         let script = String::from_utf8_lossy(script);
-        let count = |start: &str| script.lines().filter(|line| line.starts_with(start)).count();
         // A mark that is a statement may be in any script.
         let is_looked_for = |tool: &&(&str, &str, &str)| tool.0.starts_with("--") || self.tool() == Some(tool);
-        let is_cut = |(start, _, end): &&(&str, &str, &str)| {
-            let ends_among_starts = if end.starts_with(start) { count(end) } else { 0 };
-            count(start) - ends_among_starts > count(end)
-        };
+        let is_cut = |(start, _, end): &&(&str, &str, &str)| !end.is_empty() && lacks_end(&script, start, end);
         match TOOLS.iter().filter(is_looked_for).find(is_cut) {
             Some((.., end)) => Err(Error::failed(format!("it lacks the line `{end}`, with which such a dump ends"))
                 .hint("it is cut short: fetch or dump it again")),
@@ -98,4 +94,21 @@ impl Input {
             Error::failed(format!("its strings are in {named}, which is not read")).hint("dump it again in UTF-8")
         })
     }
+}
+
+/// A first line with no rows after it may be left from an edit, if another follows.
+fn lacks_end(script: &str, start: &str, end: &str) -> bool {
+    let (mut is_open, mut has_rows) = (false, false);
+    for line in script.lines() {
+        if line.starts_with(end) {
+            is_open = false;
+        } else if line.starts_with(start) {
+            if is_open && has_rows {
+                return true;
+            }
+            (is_open, has_rows) = (true, false);
+        }
+        has_rows |= line.starts_with("INSERT ");
+    }
+    is_open
 }

@@ -55,6 +55,15 @@ fn has(source: &str, words: &str) -> bool {
     words_of(source).any(|word| is_any(word, words))
 }
 
+fn hides_insert(source: &str) -> bool {
+    let is_of_table = words_of(source).nth(1).is_some_and(|word| is_any(word, "TABLE"));
+    let starts_insert = |line: &str| line.trim_start().to_uppercase().starts_with("INSERT INTO ");
+    match has(source, "CREATE ALTER COMMENT") {
+        true => is_of_table && source.lines().any(starts_insert),
+        false => has(source, "INSERT") && has(source, "VALUES"),
+    }
+}
+
 impl RowChanges {
     /// `loads` is the count of the runs of rows so far.
     pub fn follow(&mut self, statement: &Statement, rules: &ScriptSyntax, loads: usize) {
@@ -80,6 +89,8 @@ impl RowChanges {
             () if is_any(verb, "CREATE") && words_of(source).nth(1).is_some_and(|it| is_any(it, "TEMP TEMPORARY")) => {
                 (source.split('(').next().unwrap_or(source), None)
             }
+            // It runs a text, or a semicolon before it was forgotten.
+            () if !verb.is_empty() && hides_insert(source) => (source, None),
             () => return,
         };
         let verb = if verb.is_empty() {
