@@ -1,4 +1,4 @@
-//! A script in each grammar: split, read, and written again as DDL.
+//! A script in each grammar: split, read with its rows, and written again as DDL.
 #![no_main]
 
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use typehop_fuzz::{MAPPERS, mapper, pick};
 use typehop_schema::{Ddl, Table, TableFilter, TableRequest};
-use typehop_sql::{read_script, redefine_columns, statements_for_server};
+use typehop_sql::{Piece, Tuples, copied_fields, read_script, redefine_columns, sort_script, statements_for_server};
 use typehop_types::Mapper;
 
 /// A dialect for each grammar, which is the grammar's namesake if it has one.
@@ -26,6 +26,16 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(text) = str::from_utf8(bytes) {
         _ = statements_for_server(text, from.syntax());
         _ = redefine_columns(text, from, &[]);
+    }
+    let rules = from.syntax().get_script();
+    let mut read_rows = |Piece { text, is_copied, .. }: Piece<'_>| {
+        let (mut tuples, mut row) = (Tuples::new(text, &rules), Vec::new());
+        while !is_copied && tuples.next_row(&mut row) == Ok(true) {}
+        text.lines().filter(|_| is_copied).for_each(|line| copied_fields(line, &mut row));
+        Ok(())
+    };
+    if let Ok(rest) = sort_script(&mut &*bytes, from.syntax(), Some(&mut read_rows)) {
+        _ = read_script(&rest, from, &TableFilter::default());
     }
     if let Ok(script) = read_script(bytes, from, &TableFilter::default()) {
         let request = |table: &Table| TableRequest::new(table.clone(), table.name.clone());

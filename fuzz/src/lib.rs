@@ -42,6 +42,7 @@ pub fn write(name: &str, content: &[u8]) -> PathBuf {
 
 pub fn endpoint(location: &str) -> Endpoint {
     Endpoint {
+        snapshot: None,
         location: location.into(),
         label: typehop_connector::redact(location),
         role: Role::Source,
