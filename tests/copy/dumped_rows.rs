@@ -221,6 +221,7 @@ fn rows_that_depend_on_running_the_script_are_a_blocker() {
         ("mysql", format!("CREATE TRIGGER up BEFORE INSERT ON t FOR EACH ROW SET new.n = 2; {row}")),
         ("mysql", format!("SET @a = 1\n{row}")),
         ("postgresql", format!("CREATE TABLE u (n int)\n{row}")),
+        ("postgresql", format!("€€€ {row}")),
         ("sqlite", ".import rows.csv t".into()),
         ("oracle", format!("BEGIN\nIF 1 = 0 THEN {row} END IF;\nEND;\n/")),
     ] {

@@ -188,7 +188,7 @@ impl Sorter<'_> {
         if statement.is_routine || !statement.has_rows && !is_any(statement.verb, "INSERT REPLACE") {
             return None;
         }
-        let source = statement.source;
+        let source = Some(statement.source).filter(|source| source.starts_with(statement.verb))?;
         let (mut at, mut start, mut end) = (statement.verb.len(), None, None);
         let mut depth = 0;
         while let Some(&byte) = source.as_bytes().get(at) {
