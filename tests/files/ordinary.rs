@@ -55,9 +55,9 @@ fn a_finding_names_the_option_that_reads_a_habit() {
     }
     print("a.csv", "id,v\n1,$1\n2,€1\n", &["--money", "v"]).exits(4).says(&["another currency"]);
     for text in ["call us", "(see note 3)", "R$7.00", "(-2)", "1 2", "2024-01-02"] {
-        print("a.csv", &format!("id,v\n1,$1\n2,{text}\n"), &["--money", "v"]).exits(4).says(&["no amount"]);
+        print("a.csv", format!("id,v\n1,$1\n2,{text}\n"), &["--money", "v"]).exits(4).says(&["no amount"]);
     }
-    let by_format = |value, format| print("a.csv", &format!("id,v\n1,{value}\n"), &["--date-format", format]);
+    let by_format = |value, format| print("a.csv", format!("id,v\n1,{value}\n"), &["--date-format", format]);
     by_format("31.01.2024 10:00:00.5", "v=%d.%m.%Y %H:%M:%S.%f").succeeds().prints(&["2024-01-31 10:00:00.5"]);
     by_format("01/02/24", "v=%d/%m/%Y").exits(4);
     by_format("2024-01-31 10:00 PST", "v=%F %H:%M %Z").exits(2).says(&["%z"]);
