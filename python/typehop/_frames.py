@@ -36,7 +36,8 @@ def _altered_columns(data: Any) -> Iterator[tuple[str, str]]:
         yield from ((name, "its dates or times differ in kind, zone or precision from Arrow's") for name in altered)
     elif library in _ALTERED_TYPES and hasattr(data, "dtypes") and hasattr(data, "columns"):
         for name, own in zip(data.columns, data.dtypes, strict=True):
-            if _ALTERED_TYPES[library].search(str(own)):
+            # What is quoted is a label or a field's name.
+            if _ALTERED_TYPES[library].search(re.sub(r"'[^']*'|\"[^\"]*\"", "", str(own))):
                 yield name, f"its type is {own}"
 
 

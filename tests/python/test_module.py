@@ -135,6 +135,8 @@ def test_what_a_frame_would_lose_on_its_way_to_arrow_is_refused(tmp_path):
         with pytest.raises(typehop.Blocked, match="column v"):
             typehop.write(frame, tmp_path / "a.csv")
     assert typehop.write(pandas.DataFrame({"v": [noon.date(), None]}), tmp_path / "a.csv").rows == 2
+    labelled = polars.DataFrame({"v": polars.Series(["Object"], dtype=polars.Enum(["Object"]))})
+    assert typehop.write(labelled, tmp_path / "b.csv").rows == 1
 
 
 def test_an_empty_list_of_tables_is_not_all_of_them(tmp_path):
