@@ -102,6 +102,11 @@ impl Job {
         self.names().iter().any(|own| own == name)
     }
 
+    /// Whether the target's table has a foreign key to itself.
+    pub(crate) fn points_at_itself(&self) -> bool {
+        self.target.foreign_keys.iter().any(|key| key.parent.name == self.target.name.name)
+    }
+
     /// Takes the columns that the target computes out of those that are moved.
     pub(crate) fn set_computed_aside(&mut self) {
         let target = &self.target;

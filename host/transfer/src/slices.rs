@@ -10,7 +10,7 @@ use typehop_schema::{Column, Sql};
 use crate::columns::bound_field;
 use crate::lanes::{Bounds, Cut, Open};
 use crate::source_table::SourceTable;
-use crate::statements::{count, own_rows};
+use crate::statements::count;
 
 /// The rows that one process is to read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,11 +77,8 @@ impl<'a> Slicing<'a> {
         let session = source.sql_session().map_err(|error| error.within("only a database is read in slices"))?;
         let snapshot = if spread.shares_snapshot { session.safeguards().share_snapshot(session)? } else { None };
         let sql = Sql::new(session.mapper());
-        let from = match &table.query {
-            Some(_) => table.table_or_query().sql(sql.syntax()),
-            None => own_rows(session, &sql, &table.table.name)?,
-        };
-        let rows = count(session, &table.scan(&[]).select_from(sql.syntax(), &["COUNT(*)".into()], &from))?;
+        let all_rows = table.select_own(session, &["COUNT(*)".into()])?;
+        let rows = count(session, &all_rows)?;
         let is_cut =
             spread.slices > 1 && sql.mapper().server().protocol().is_some() && reads_alike_in_parts(table, &sql);
         let bounds =

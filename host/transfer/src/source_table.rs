@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use typehop_connector::{Connector, Field, Scan, Source, TableOrQuery};
+use typehop_connector::{Connector, Field, Scan, Source, SqlSession, TableOrQuery};
 use typehop_environment::Interrupt;
 use typehop_findings::Result;
 use typehop_schema::{ColumnOptions, OnMisfit, Override, SpecBinding, Stock, Table, TableName, TableRequest};
@@ -128,6 +128,16 @@ impl SourceTable {
 
     pub(crate) fn scan<'a>(&'a self, fields: &'a [Field]) -> Scan<'a> {
         Scan { filter: self.binding.filter.as_deref(), ..Scan::new(self.table_or_query(), fields) }
+    }
+
+    /// The query for these values of the chosen rows, without those of any table that inherits from it.
+    pub(crate) fn select_own(&self, source: &mut dyn SqlSession, values: &[String]) -> Result<String> {
+        let prefix = match self.query {
+            Some(_) => "",
+            None => source.safeguards().own_rows_prefix(source, &self.table.name)?,
+        };
+        let (scan, syntax) = (self.scan(&[]), source.mapper().syntax());
+        Ok(scan.select_from(syntax, values, &format!("{prefix}{}", scan.from.sql(syntax))))
     }
 
     /// The fields as the source must be asked for them.

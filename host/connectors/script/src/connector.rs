@@ -151,8 +151,7 @@ impl Source for ScriptConnector {
         let mut rows = TableRows::new(&session, (table, scan.fields), deliver)?;
         rows.knows_counters = !contents.changes_to(name).any(|change| change.is_of_counters);
         for load in contents.loads.iter().filter(|load| load.table == *name) {
-            rows.start(load);
-            spool.read(load.number, &mut |piece| rows.add(load, &piece))?;
+            rows.add_load(load, spool)?;
         }
         rows.flush()
     }

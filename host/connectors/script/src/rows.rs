@@ -2,10 +2,12 @@
 
 use typehop_connector::Field;
 use typehop_findings::{Code, Error, Finding, Result};
+use typehop_plugin::ScriptSyntax;
 use typehop_schema::{Column, DefaultValue, Identity, Table, alike};
 use typehop_sql::{Literal, Load, Piece, Tuples, copied_fields, original_bytes};
 use typehop_values::{Batch, BatchBuilder};
 
+use crate::spool::Spool;
 use crate::storing::{Session, Storer};
 
 pub struct TableRows<'a> {
@@ -48,11 +50,14 @@ impl<'a> TableRows<'a> {
         })
     }
 
-    pub fn start(&mut self, load: &Load) {
+    pub fn add_load(&mut self, load: &Load, spool: &mut Spool) -> Result<()> {
         self.storers.iter_mut().for_each(|storer| storer.follow(&load.settings));
+        let usual = &self.session.rules;
+        let own = load.settings.backslashes.map(|escapes| usual.clone().backslash_strings(escapes));
+        spool.read(load.number, &mut |piece| self.add(load, own.as_ref().unwrap_or(usual), &piece))
     }
 
-    pub fn add(&mut self, load: &Load, piece: &Piece<'_>) -> Result<()> {
+    fn add(&mut self, load: &Load, rules: &ScriptSyntax, piece: &Piece<'_>) -> Result<()> {
         let mut row = Vec::new();
         let earlier = |own: &Column| load.earlier_columns.iter().find(|it| it.name == own.name);
         let columns = Vec::from_iter(self.columns.iter().map(|own| earlier(own).unwrap_or(own)));
@@ -69,9 +74,7 @@ impl<'a> TableRows<'a> {
                 add(self, &row, &|| piece.line + at)
             });
         }
-        let usual = &self.session.rules;
-        let rules = load.settings.backslashes.map(|escapes| usual.clone().backslash_strings(escapes));
-        let mut tuples = Tuples::new(piece.text, rules.as_ref().unwrap_or(usual));
+        let mut tuples = Tuples::new(piece.text, rules);
         let line_of = |tuples: &Tuples<'_>| piece.line + tuples.before().matches('\n').count();
         while tuples.next_row(&mut row).map_err(|cause| fault(line_of(&tuples), &cause))? {
             add(self, &row, &|| line_of(&tuples))?;

@@ -30,19 +30,14 @@ pub fn padded_moment<'a>(text: &'a str, kind: Kind, order: Option<&str>) -> Cow<
     if matches!(date.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]) {
         return Cow::Borrowed(&text[..date.len() + clock.len()]);
     }
-    match Vec::from_iter(date.split(['-', '/', '.']))[..] {
-        [year, month, day] if year.len() == 4 => Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}")),
-        [month, day, year] if year.len() == 4 && order == Some("mdy") => {
-            Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}"))
-        }
-        [day, month, year] if year.len() == 4 && order == Some("dmy") => {
-            Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}"))
-        }
-        [all] if all.len() == 8 && all.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Cow::Owned(format!("{}-{}-{}{clock}", &all[..4], &all[4..6], &all[6..]))
-        }
-        _ => Cow::Borrowed(text),
-    }
+    let (year, month, day) = match Vec::from_iter(date.split(['-', '/', '.']))[..] {
+        [year, month, day] if year.len() == 4 => (year, month, day),
+        [month, day, year] if year.len() == 4 && order == Some("mdy") => (year, month, day),
+        [day, month, year] if year.len() == 4 && order == Some("dmy") => (year, month, day),
+        [all] if all.len() == 8 && all.bytes().all(|byte| byte.is_ascii_digit()) => (&all[..4], &all[4..6], &all[6..]),
+        _ => return Cow::Borrowed(text),
+    };
+    Cow::Owned(format!("{year}-{month:0>2}-{day:0>2}{clock}"))
 }
 
 pub fn bits_of(bytes: &[u8]) -> String {

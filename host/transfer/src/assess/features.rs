@@ -109,16 +109,10 @@ fn of_type(from: &Mapper, job: &Job, column: &str) -> Witness {
 
 /// For each condition. None if the source will not say.
 fn count_breaking(source: &mut dyn SqlSession, job: &Job, conditions: &[&str]) -> Result<Vec<Option<u64>>> {
-    let mapper = source.mapper().clone();
-    let prefix = match job.source.query {
-        Some(_) => "",
-        None => source.safeguards().own_rows_prefix(source, &job.source.table.name)?,
-    };
     // The line break ends a last comment.
     let counts = Vec::from_iter(conditions.iter().map(|it| format!("COUNT(CASE WHEN NOT ({it}\n) THEN 1 END)")));
-    let scan = job.source.scan(&[]);
-    let from = format!("{prefix}{}", scan.from.sql(mapper.syntax()));
-    match source.query(&scan.select_from(mapper.syntax(), &counts, &from)) {
+    let query = job.source.select_own(source, &counts)?;
+    match source.query(&query) {
         Ok(rows) => Ok(rows.concat().into_iter().map(|count| count?.parse().ok()).collect()),
         Err(error) if error.is_transient() => Err(error),
         // The failure may have ended its transaction.

@@ -52,6 +52,5 @@ pub(super) fn gather<'a>(
 
 /// A gate keeps the first of two rows that collide, and a table that points at itself may need its parents first.
 pub(super) fn needs_order(job: &Job) -> bool {
-    let points_at_itself = job.target.foreign_keys.iter().any(|key| key.parent.name == job.target.name.name);
-    job.gate.is_some() || points_at_itself && !matches!(job.action, Action::Create(_))
+    job.gate.is_some() || job.points_at_itself() && !matches!(job.action, Action::Create(_))
 }

@@ -284,9 +284,8 @@ impl<'a> Worker<'a> {
         let sql = &self.run.plan.sql;
         let insert = |from| insert_from(sql, (&job.target, under), from, &columns);
         // A key is checked when a statement ends, so rows that point at each other must come in one.
-        let points_at_itself = job.target.foreign_keys.iter().any(|key| key.parent.name == job.target.name.name);
         let gather = |other| format!("INSERT INTO {} SELECT * FROM {}", sql.table(&depot.name), sql.table(other));
-        let statements = match points_at_itself && !matches!(job.action, Action::Create(_)) {
+        let statements = match needs_order(job) {
             true => depot.others.iter().map(gather).chain(insert(&depot.name)).collect(),
             false => [&depot.name].into_iter().chain(&depot.others).flat_map(insert).collect(),
         };

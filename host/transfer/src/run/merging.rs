@@ -294,12 +294,11 @@ impl<'a> Merger<'a> {
         for (job, mender, changes) in &mut due {
             run.options.interrupt().check()?;
             let is_hopeless = way == Way::AnyOrder && round == LAST_RESORT && takes_rows_out(changes);
-            let points_at_itself = job.target.foreign_keys.iter().any(|key| key.parent.name == job.target.name.name);
             let mut write = || {
                 if is_hopeless && can_be_filled_anew(job) {
                     return mender.delete_all(target);
                 }
-                if points_at_itself && !is_free {
+                if job.points_at_itself() && !is_free {
                     mender.insert(target, changes)?;
                 }
                 mender.update(target, changes)?;

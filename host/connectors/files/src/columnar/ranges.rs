@@ -26,7 +26,6 @@ pub enum Stored {
 
 pub struct Remote {
     object: Object,
-    size: u64,
     windows: Mutex<Windows>,
 }
 
@@ -40,8 +39,8 @@ struct Windows {
 
 impl Stored {
     pub fn of(blob: &Blob) -> Result<Self, Cause> {
-        Ok(match blob.object().map(|object| (object.clone(), object.size())) {
-            Some((object, size)) => Self::Remote(Arc::new(Remote { object, size, windows: Mutex::default() })),
+        Ok(match blob.object().cloned() {
+            Some(object) => Self::Remote(Arc::new(Remote { object, windows: Mutex::default() })),
             None => Self::Local(Arc::new(blob.file()?)),
         })
     }
@@ -64,12 +63,12 @@ impl Stored {
 impl Remote {
     /// So many bytes at least.
     fn at(&self, start: u64, least: u64) -> Result<Bytes> {
-        if start.saturating_add(least) > self.size {
+        if start.saturating_add(least) > self.object.size() {
             return Err(ParquetError::EOF("a part of it lies past its end".into()));
         }
         let fetch = |end: u64| {
             self.object
-                .range(start..end.clamp(start + least, self.size))
+                .range(start..end.clamp(start + least, self.object.size()))
                 .map_err(|error| ParquetError::General(error.message))
         };
         let Windows { chunks, held } = &mut *self.windows.lock().unwrap_or_else(PoisonError::into_inner);
@@ -88,7 +87,7 @@ impl Length for Stored {
     fn len(&self) -> u64 {
         match self {
             Self::Local(file) => file.len(),
-            Self::Remote(remote) => remote.size,
+            Self::Remote(remote) => remote.object.size(),
         }
     }
 }
@@ -119,7 +118,7 @@ struct Following {
 
 impl Read for Following {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.at >= self.remote.size {
+        if self.at >= self.remote.object.size() {
             return Ok(0);
         }
         let bytes = self.remote.at(self.at, 1).map_err(io::Error::other)?;
